@@ -1,0 +1,1 @@
+"""The events that come in and the updates that go out."""

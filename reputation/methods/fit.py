@@ -1,0 +1,54 @@
+"""What a method returns."""
+
+import enum
+from dataclasses import dataclass, field
+from typing import Any
+
+from reputation.arrays import Floats, Ints
+
+
+class Flag(enum.IntFlag):
+    """What a moderator may want to know of a rater. Users see the names, in lower case."""
+
+    RANDOM = 1
+    CONSTANT = 2
+    CONTRARY = 4
+    COORDINATED = 8
+    REVERSED = 16
+
+
+@dataclass
+class Fit:
+    """A method's verdict on a snapshot. Only `estimate` is required, and higher is better throughout."""
+
+    # Per item
+    estimate: Floats
+    """The method's own column."""
+    score: Floats | None = None
+    """The estimate on the board's scale (standardised, for rankings), if it is not so already."""
+    low: Floats | None = None
+    high: Floats | None = None
+    """A 90% interval for the score."""
+    component: Ints | None = None
+    """From 1, largest first. Items in different components cannot be compared."""
+
+    # Per rater
+    weight: Floats | None = None
+    """The method's own column: how much it makes of each rater."""
+    reputation: Floats | None = None
+    """From 0 to 1."""
+    bias: Floats | None = None
+    noise: Floats | None = None
+    flags: Ints | None = None
+    """`Flag` bits."""
+    group: Ints | None = None
+    """From 1: the coordinated group that the rater is in. 0 for none."""
+
+    # Per rating
+    influence: Floats | None = None
+    """Each rating's weight in its item's score, relative to the item's other ratings."""
+
+    notes: list[str] = field(default_factory=list)
+    """Sentences for the user, such as that the method did not converge."""
+    memory: Any = None
+    """Handed back with the board's next snapshot, for a warm start. It is never stored."""
