@@ -18,6 +18,7 @@ METHODS: dict[Kind, dict[str, str]] = {
         "yzlm": "ratings.yzlm",
         "dkvd": "ratings.dkvd",
         "borda": "ratings.borda",
+        "calibrated": "ratings.calibrated",
     },
     "rankings": {},
 }
