@@ -1,6 +1,7 @@
 """Names for the kinds of NumPy array that the project passes around."""
 
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,3 +11,10 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 Records: TypeAlias = NDArray[Any]
 """A structured array: one record per row, with named fields."""
+
+Value = TypeVar("Value")
+
+
+def pick(values: Sequence[Value], rows: Ints) -> list[Value]:
+    """What `values[rows]` would be, were the list an array."""
+    return [values[row] for row in rows.tolist()]

@@ -84,3 +84,20 @@ class Rankings(Snapshot):
     @cached_property
     def item_count(self) -> Ints:
         return np.bincount(self.item, minlength=self.n_items)
+
+
+def renumber(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys in order, and each key's place among them.
+
+    >>> [part.tolist() for part in renumber(np.array([9, 4, 9]))]
+    [[4, 9], [1, 0, 1]]
+    """
+    span = int(keys.max(initial=0)) + 1
+    if span > 16 * len(keys):  # A small board beside large ones: sorting beats a table of every key.
+        distinct, place = np.unique(keys, return_inverse=True)
+        return distinct.astype(np.int32), place.astype(np.int32)
+    number = np.zeros(span, np.int32)
+    number[keys] = 1
+    distinct = number.nonzero()[0]
+    number[distinct] = np.arange(len(distinct))
+    return distinct.astype(np.int32), number.take(keys)

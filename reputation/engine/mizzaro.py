@@ -1,0 +1,166 @@
+"""Mizzaro's update in closed form (Medo and Wakeling 2010, equations 2 to 4).
+
+As printed, a rating updates every earlier rater of its item. But the equations keep two sums invariant,
+over the items `a` that rater `i` has rated:
+
+    steadiness_i = Σ s_a        u_i = Σ s_a · g(r_ia, o_a) / Σ s_a
+
+So a rater's score is summed from their items when it is needed, and a popular item costs nothing extra.
+A prolific rater would then cost a long sum each time. Those few are *watchers*: they are listed on their
+items, which keep their sums current. Either way a rating costs about the square root of the board's size.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from reputation.arrays import Records
+from reputation.compiled import in_place
+from reputation.engine.lists import Lists, append, members
+
+SAFE_NEWCOMER, SAFE_FLOOR = 0.5, 1e-6
+PAPER_NEWCOMER, PAPER_FLOOR = 1e-8, 1e-12
+
+FEWEST_TO_WATCH = 32
+CANCELLATION = 1e6
+"""Subtraction leaves rounding dust, so a sum is redone once it has lost this many times what is left."""
+
+SUMS = np.dtype([("steadiness", "f8"), ("agreement", "f8"), ("withdrawn", "f8"), ("watching", "i8")])
+
+
+class Live(NamedTuple):
+    """The arrays that the update works on. Those after `ratings` derive from the others."""
+
+    boards: Records
+    raters: Records
+    items: Records
+    ratings: Records
+    sums: Records
+    by_board: Lists
+    by_rater: Lists
+    by_item: Lists
+    watchers: Lists
+
+
+@in_place
+def agreement(value: float, score: float, width: float) -> float:
+    """`g`, equation 3."""
+    return 1 - math.sqrt(min(abs(value - score) * (1 / width), 1.0))
+
+
+@in_place
+def enlist(live: Live, row: int) -> None:
+    """List a new row under its rater and item."""
+    rating = live.ratings[row]
+    append(live.by_item, rating.item, row)
+    append(live.by_rater, rating.rater, row)
+    sums, own = live.sums[rating.rater], members(live.by_rater, rating.rater)
+    if sums.watching:
+        append(live.watchers, rating.item, row)
+    elif len(own) >= FEWEST_TO_WATCH:
+        board = live.raters[rating.rater].board
+        if len(own) ** 2 > len(members(live.by_board, board)):
+            for each in own:
+                append(live.watchers, live.ratings[each].item, each)
+            sums.watching, sums.withdrawn = True, np.inf  # Summed afresh when first needed.
+
+
+@in_place
+def add(live: Live, row: int) -> None:
+    """Make a stored rating count: equation 2."""
+    rating = live.ratings[row]
+    rater, item = live.raters[rating.rater], live.items[rating.item]
+    board = live.boards[rater.board]
+    width = board.high - board.low
+    sums = _current_sums(live, rating.rater, width)
+    weight = max(_score(sums), board.floor) if rater.count else board.newcomer
+    _move_item(live, rating, weight, board)
+    rating.weight = weight
+    rater.count += 1
+    sums.steadiness += item.steadiness
+    sums.agreement += item.steadiness * agreement(rating.value, item.score, width)
+    rater.score, rater.steadiness = _score(sums), sums.steadiness
+
+
+@in_place
+def withdraw(live: Live, row: int) -> None:
+    """The inverse of `add`, with the weight that the rating arrived with."""
+    rating = live.ratings[row]
+    rater, item, sums = live.raters[rating.rater], live.items[rating.item], live.sums[rating.rater]
+    board = live.boards[rater.board]
+    sums.steadiness -= item.steadiness
+    sums.agreement -= item.steadiness * agreement(rating.value, item.score, board.high - board.low)
+    sums.withdrawn += item.steadiness
+    rater.count -= 1
+    weight, rating.weight = rating.weight, 0.0
+    _move_item(live, rating, -weight, board)
+
+
+@in_place
+def reassess(live: Live, rater_row: int) -> None:
+    """Bring a rater's score up to date after a withdrawal."""
+    rater = live.raters[rater_row]
+    board = live.boards[rater.board]
+    sums = _current_sums(live, rater_row, board.high - board.low)
+    rater.score, rater.steadiness = _score(sums), sums.steadiness
+
+
+@in_place
+def _score(sums: Any) -> float:
+    return min(max(float(sums.agreement / sums.steadiness), 0.0), 1.0) if sums.steadiness > 0 else 0.0
+
+
+@in_place
+def _current_sums(live: Live, rater: int, width: float) -> Any:
+    sums = live.sums[rater]
+    if not sums.watching or sums.withdrawn > CANCELLATION * sums.steadiness:
+        steadiness = agreed = 0.0
+        for row in members(live.by_rater, rater):
+            rating = live.ratings[row]
+            if rating.weight > 0:
+                item = live.items[rating.item]
+                steadiness += item.steadiness
+                agreed += item.steadiness * agreement(rating.value, item.score, width)
+        sums.steadiness, sums.agreement, sums.withdrawn = steadiness, agreed, 0.0
+    return sums
+
+
+@in_place
+def _move_item(live: Live, rating: Any, weight: float, board: Any) -> None:
+    """Add a rating to its item or, with a negative weight, take it out. Watchers follow: equation 4."""
+    item = live.items[rating.item]
+    old_score, old_steadiness = item.score, item.steadiness
+    sign = 1 if weight > 0 else -1
+    item.count += sign
+    item.total += sign * rating.value
+    item.steadiness += weight
+    item.withdrawn += max(-weight, 0.0)
+    if sign < 0 and (item.count == 0 or item.withdrawn > CANCELLATION * item.steadiness):
+        _sum_item(live, rating.item)
+    else:
+        item.score += weight / item.steadiness * (rating.value - item.score)
+    if item.count:
+        item.score = min(max(item.score, board.low), board.high)
+
+    width, score, steadiness = board.high - board.low, item.score, item.steadiness
+    for row in members(live.watchers, rating.item):
+        watched = live.ratings[row]
+        if watched.weight > 0:
+            sums = live.sums[watched.rater]
+            before = old_steadiness * agreement(watched.value, old_score, width)
+            sums.agreement += steadiness * agreement(watched.value, score, width) - before
+            sums.steadiness += steadiness - old_steadiness
+            sums.withdrawn += max(-weight, 0.0)
+
+
+@in_place
+def _sum_item(live: Live, item_row: int) -> None:
+    item = live.items[item_row]
+    item.score = item.steadiness = item.total = item.withdrawn = 0.0
+    for row in members(live.by_item, item_row):
+        rating = live.ratings[row]
+        if rating.weight > 0:
+            item.total += rating.value
+            item.steadiness += rating.weight
+            item.score += rating.weight / item.steadiness * (rating.value - item.score)
