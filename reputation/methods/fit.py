@@ -2,6 +2,7 @@
 
 import enum
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from reputation.arrays import Floats, Ints
@@ -15,6 +16,11 @@ class Flag(enum.IntFlag):
     CONTRARY = 4
     COORDINATED = 8
     REVERSED = 16
+
+
+@cache
+def flag_names(bits: int) -> tuple[str, ...]:
+    return tuple(str(flag.name).lower() for flag in Flag(bits))
 
 
 @dataclass

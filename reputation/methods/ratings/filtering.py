@@ -1,0 +1,73 @@
+"""Iterative filtering, which YZLM and dKVD share (Medo and Wakeling 2010, equations 5, 6 and 8).
+
+Items are weighted means; a rater's weight falls as their variance about those means rises.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from reputation.arrays import Floats, Ints
+from reputation.compiled import in_place
+from reputation.methods.fit import Fit
+from reputation.snapshot import Ratings
+
+MOST_ITERATIONS = 1000
+THRESHOLD, LEAST_VARIANCE = 1e-4, 1e-8
+"""As printed, for five stars. The safe defaults scale them to the board's width."""
+FIVE_STARS_WIDTH = 4
+PSEUDO_RATINGS = 5
+"""Ratings at the pooled variance, given to every rater. Without them one rating can earn endless trust."""
+
+
+def filter_iteratively(ratings: Ratings, paper: bool, weigh: Callable[[Floats, float], Floats]) -> Fit:
+    """`weigh` turns the raters' variances, and the least that one may be, into their weights."""
+    unit = 1.0 if paper else ratings.scale.width / FIVE_STARS_WIDTH
+    pseudo, least = 0 if paper else PSEUDO_RATINGS, LEAST_VARIANCE * unit**2
+    columns = ratings.rater, ratings.item, ratings.value
+    share = 1 / (ratings.rater_count + pseudo)
+    score, notes = ratings.item_mean.copy(), []
+    variance, sums = np.empty(ratings.n_raters), np.empty((ratings.n_items, 2))
+    for _ in range(MOST_ITERATIONS):
+        pooled = _sum_squares(*columns, score, variance) / len(ratings.value)
+        variance += pseudo * pooled
+        variance *= share
+        weight = weigh(variance, least)
+        if _move_scores(*columns, weight, sums, score) < THRESHOLD * unit:
+            break
+    else:
+        notes.append(f"did not converge in {MOST_ITERATIONS:,} iterations")
+    typical = max(pooled, least)
+    score = score.clip(ratings.scale.low, ratings.scale.high)
+    return Fit(score, weight=weight, reputation=typical / (typical + variance), notes=notes)
+
+
+@in_place
+def _sum_squares(rater: Ints, item: Ints, value: Floats, score: Floats, squares: Floats) -> float:
+    """Fill in each rater's sum of squared errors, and return the total."""
+    squares.fill(0)
+    total = 0.0
+    for row in range(len(value)):
+        square = (value[row] - score[np.uint32(item[row])]) ** 2
+        squares[np.uint32(rater[row])] += square
+        total += square
+    return total
+
+
+@in_place
+def _move_scores(
+    rater: Ints, item: Ints, value: Floats, weight: Floats, sums: Floats, score: Floats
+) -> float:
+    """Set each score to its weighted mean, unless it has no weight, and return the RMS change."""
+    sums.fill(0)
+    for row in range(len(value)):
+        trust, rated = weight[np.uint32(rater[row])], np.uint32(item[row])
+        sums[rated, 0] += trust
+        sums[rated, 1] += trust * value[row]
+    change = 0.0
+    for each in range(len(score)):
+        if sums[each, 0] > 0:
+            moved = sums[each, 1] / sums[each, 0]
+            change += (moved - score[each]) ** 2
+            score[each] = moved
+    return float(np.sqrt(change / len(score)))

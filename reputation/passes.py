@@ -1,0 +1,102 @@
+"""A batch pass: run the methods on a snapshot, and gather what they say into named columns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reputation.arrays import Floats, Ints
+from reputation.definition import Definition
+from reputation.methods import METHODS, default_method, load_method
+from reputation.methods.fit import Fit
+from reputation.snapshot import Rankings, Ratings
+
+Columns: TypeAlias = dict[str, NDArray[Any]]
+
+EQUAL_WITHIN = 1e-10
+"""Scores this close, as a share of the gap from best to worst, differ only by rounding."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Rows are in the snapshot's order. NaN means that no method gave a value."""
+
+    method: str
+    """The one that decided."""
+    fits: dict[str, Fit]
+    items: Columns
+    """`rank, count, score, low, high`, `component` where it applies, and one column per method."""
+    raters: Columns
+    """`count, reputation, flags`, `bias, noise, group` where they apply, and one per judging method."""
+    notes: list[str]
+
+
+def run_pass(
+    snapshot: Ratings | Rankings,
+    definition: Definition,
+    methods: Sequence[str] = (),
+    memory: Mapping[str, Any] | None = None,
+) -> Verdict:
+    """Run the given methods, the first deciding, or else all of them. `memory` is by method."""
+    deciding = methods[0] if methods else definition.method or default_method(definition.kind)
+    names = list(dict.fromkeys(methods or METHODS[definition.kind]))
+    fits = {name: _fit(name, snapshot, definition, (memory or {}).get(name)) for name in names}
+    notes = [f"{name}: {note}" for name, fit in fits.items() for note in fit.notes]
+    if isinstance(snapshot, Rankings):
+        notes += _disagreement(fits)
+    return Verdict(deciding, fits, _items(snapshot, fits, deciding), _raters(snapshot, fits, deciding), notes)
+
+
+def ranks(score: Floats) -> Ints:
+    """From 1 for the highest. Equal scores share a rank.
+
+    >>> ranks(np.array([3.0, 4.5, 3.0, 1.0])).tolist()
+    [2, 1, 2, 4]
+    """
+    rank = np.ones(len(score), np.int32)
+    if len(score):
+        order = np.argsort(-score)
+        ordered = score[order]
+        rounding = max(EQUAL_WITHIN * (ordered[0] - ordered[-1]), 16 * np.spacing(np.abs(ordered).max()))
+        drops = -np.diff(ordered) > rounding
+        rank[order[1:]] = np.maximum.accumulate(np.where(drops, np.arange(2, len(score) + 1), 1))
+    return rank
+
+
+def _fit(name: str, snapshot: Ratings | Rankings, definition: Definition, memory: Any) -> Fit:
+    fit = load_method(definition.kind, name)
+    return fit(snapshot, definition, memory) if snapshot.n_items else Fit(np.zeros(0))
+
+
+def _items(snapshot: Ratings | Rankings, fits: dict[str, Fit], deciding: str) -> Columns:
+    fit, blank = fits[deciding], np.full(snapshot.n_items, np.nan)
+    score = fit.estimate if fit.score is None else fit.score
+    columns: Columns = {"rank": ranks(score), "count": snapshot.item_count, "score": score}
+    columns["low"] = blank if fit.low is None else fit.low
+    columns["high"] = blank if fit.high is None else fit.high
+    if fit.component is not None:
+        columns["component"] = fit.component
+    return columns | {name: fit.estimate for name, fit in fits.items()}
+
+
+def _raters(snapshot: Ratings | Rankings, fits: dict[str, Fit], deciding: str) -> Columns:
+    """Each column comes from the deciding method or, where that has none, the last one that does."""
+    columns: Columns = {
+        "count": snapshot.rater_count,
+        "reputation": np.full(snapshot.n_raters, np.nan),
+        "flags": np.zeros(snapshot.n_raters, np.uint8),
+    }
+    for column in ("reputation", "flags", "bias", "noise", "group"):
+        for fit in [*fits.values(), fits[deciding]]:
+            if (values := getattr(fit, column)) is not None:
+                columns[column] = values
+    return columns | {name: fit.weight for name, fit in fits.items() if fit.weight is not None}
+
+
+def _disagreement(fits: dict[str, Fit]) -> list[str]:
+    winners = [set(np.flatnonzero(ranks(fit.estimate) == 1).tolist()) for fit in fits.values()]
+    if all(winners) and not set.intersection(*winners):
+        return ["the methods disagree on the winner: compare their columns"]
+    return []
