@@ -19,14 +19,22 @@ class RatingLog:
     value: Floats
     time: Floats
     """Unix seconds, or `UNDATED`."""
+    line: Ints | None = None
+    """Where each row is in its file, if it came from one."""
+    origin: str = "row"
+    """What `line` counts, such as "ratings.csv, line"."""
 
     def __len__(self) -> int:
         return len(self.value)
 
     def __getitem__(self, rows: slice | Ints | Mask) -> Self:
-        return replace(
-            self, rater=self.rater[rows], item=self.item[rows], value=self.value[rows], time=self.time[rows]
-        )
+        rater, item, value, time = self.rater[rows], self.item[rows], self.value[rows], self.time[rows]
+        line = None if self.line is None else self.line[rows]
+        return replace(self, rater=rater, item=item, value=value, time=time, line=line)
+
+    def locate(self, row: int) -> str:
+        """Where a user will find this row."""
+        return f"{self.origin} {row + 1 if self.line is None else self.line[row]}"
 
 
 @dataclass(frozen=True)

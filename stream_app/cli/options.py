@@ -1,0 +1,66 @@
+"""The arguments and options that several commands share. Each comment gives the default to declare."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from typer import Argument, Option
+
+from stream_app.cli.output import Format
+
+READING = "Reading the file"
+
+FileArgument: TypeAlias = Annotated[
+    str,
+    Argument(
+        metavar="FILE",
+        help="Ratings or rankings: CSV, TSV, JSON Lines, Parquet, .xlsx, MovieLens or PrefLib, "
+        "gzipped or not. Give - for standard input.",
+    ),
+]
+# None
+BoardOption: TypeAlias = Annotated[
+    str | None,
+    Option("--board", metavar="NAME", help="The board of rows that name none.", rich_help_panel=READING),
+]
+# None
+ColumnsOption: TypeAlias = Annotated[
+    str | None,
+    Option(
+        "--columns",
+        metavar="ROLES",
+        help="What the columns hold: by name (rater=judge,value=taste) or in order (item,rater,-,value). "
+        "Add time=day-first or time=month-first for dates such as 01/02/2024.",
+        rich_help_panel=READING,
+    ),
+]
+# False
+GridOption: TypeAlias = Annotated[
+    bool,
+    Option("--grid", help="The sheet has a row per item and a column per rater.", rich_help_panel=READING),
+]
+# "unseen"
+UnlistedOption: TypeAlias = Annotated[
+    Literal["unseen", "below"],
+    Option("--unlisted", help="How to take the items that a ranking leaves out.", rich_help_panel=READING),
+]
+# None
+ScaleOption: TypeAlias = Annotated[
+    str | None,
+    Option("--scale", metavar="MIN:MAX[:STEP]", help="The values that ratings may take, such as 1:5:1."),
+]
+# None
+MethodsOption: TypeAlias = Annotated[
+    list[str] | None,
+    Option("--method", metavar="NAME", help="Run only this method. Repeat it for more: the first decides."),
+]
+# False
+PaperOption: TypeAlias = Annotated[
+    bool, Option("--paper", help="Run Mizzaro, YZLM and dKVD as printed, in place of the safe defaults.")
+]
+# 1.0
+BetaOption: TypeAlias = Annotated[float, Option("--beta", help="How hard YZLM punishes a noisy rater.")]
+# False
+RatersOption: TypeAlias = Annotated[bool, Option("--raters", help="Print the raters, not the items.")]
+# Format.TABLE
+FormatOption: TypeAlias = Annotated[Format, Option("--format", help="CSV and JSON keep full precision.")]
+# 0
+SeedOption: TypeAlias = Annotated[int, Option("--seed", min=0, help="The same seed gives the same result.")]

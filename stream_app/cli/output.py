@@ -1,0 +1,72 @@
+"""Tables on standard output."""
+
+import enum
+import math
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from stream_app.cli.terminal import printable
+
+if TYPE_CHECKING:
+    import polars as pl
+
+ROWS_AT_ONCE = 50_000
+WIDEST_PADDING = 60
+"""One very long id juts out of its column, rather than widening every row."""
+
+
+class Format(enum.StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+def print_table(frame: "pl.DataFrame", format: Format = Format.TABLE) -> None:
+    """CSV and JSON keep full precision, and are UTF-8 whatever the locale."""
+    pieces = {Format.TABLE: _aligned, Format.CSV: _csv, Format.JSON: _json}[format]
+    sys.stdout.flush()
+    for piece in pieces(frame):
+        sys.stdout.buffer.write(piece.encode())
+    sys.stdout.buffer.flush()  # Here, Typer sees a closed pipe and leaves quietly.
+
+
+def _csv(frame: "pl.DataFrame") -> Iterator[str]:
+    from reputation.files.writing import to_csv
+
+    yield to_csv(frame.clear())
+    for rows in frame.iter_slices(ROWS_AT_ONCE):
+        yield to_csv(rows, header=False)
+
+
+def _json(frame: "pl.DataFrame") -> Iterator[str]:
+    """An array, with one row on each line."""
+    yield "["
+    for place, rows in enumerate(frame.iter_slices(ROWS_AT_ONCE)):
+        yield (",\n" if place else "\n") + rows.write_ndjson().rstrip("\n").replace("\n", ",\n")
+    yield "\n]\n"
+
+
+def _aligned(frame: "pl.DataFrame") -> Iterator[str]:
+    from rich.cells import cell_len
+
+    columns = []
+    for column in frame:
+        cells = [column.name, *_cells(column)]
+        widths = [len(cell) if cell.isascii() else cell_len(cell) for cell in cells]
+        width = min(max(widths), WIDEST_PADDING)
+        pad = str.rjust if column.dtype.is_numeric() else str.ljust
+        columns.append(
+            [pad(cell, width + len(cell) - used) for cell, used in zip(cells, widths, strict=True)]
+        )
+    yield "".join("  ".join(row).rstrip() + "\n" for row in zip(*columns, strict=True))
+
+
+def _cells(column: "pl.Series") -> list[str]:
+    if not column.dtype.is_float():
+        texts = column.cast(str).fill_null("").to_list()
+        return [text if text.isprintable() else printable(text) for text in texts]
+    largest = column.filter(column.is_finite()).abs().max()
+    magnitude = math.floor(math.log10(largest)) if isinstance(largest, float) and largest else 0
+    spec = f".{max(3, 2 - magnitude)}f" if -6 < magnitude < 9 else ".3e"
+    return ["" if number is None else format(number, spec) for number in column.to_list()]

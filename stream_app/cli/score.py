@@ -1,0 +1,32 @@
+"""`reputation score`"""
+
+from stream_app.cli import options
+from stream_app.cli.output import Format, print_table
+from stream_app.cli.terminal import progress, say
+
+
+def score(
+    file: options.FileArgument,
+    scale: options.ScaleOption = None,
+    method: options.MethodsOption = None,
+    raters: options.RatersOption = False,
+    paper: options.PaperOption = False,
+    beta: options.BetaOption = 1.0,
+    format: options.FormatOption = Format.TABLE,
+    board: options.BoardOption = None,
+    columns: options.ColumnsOption = None,
+    grid: options.GridOption = False,
+    unlisted: options.UnlistedOption = "unseen",
+) -> None:
+    """Score a file of ratings or rankings with the engine that the stream uses."""
+    from reputation.files import read_logs
+    from reputation.scale import Scale
+    from reputation.scoring import score_logs
+
+    given = None if scale is None else Scale.parse(scale)
+    with progress(f"Scoring {file}"):
+        logs = read_logs(file, board=board, columns=columns, grid=grid, unlisted=unlisted)
+        scores = score_logs(logs, given, method or (), paper, beta)
+    for note in scores.notes:
+        say(note)
+    print_table(scores.raters if raters else scores.items, format)
