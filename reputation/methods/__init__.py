@@ -20,7 +20,11 @@ METHODS: dict[Kind, dict[str, str]] = {
         "borda": "ratings.borda",
         "calibrated": "ratings.calibrated",
     },
-    "rankings": {},
+    "rankings": {
+        "borda": "rankings.borda",
+        "weighted_borda": "rankings.weighted_borda",
+        "thurstone": "rankings.thurstone",
+    },
 }
 
 

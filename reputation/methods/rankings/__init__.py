@@ -1,0 +1,1 @@
+"""Methods for boards of rankings, and what they share."""

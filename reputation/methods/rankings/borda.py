@@ -1,0 +1,24 @@
+"""Borda's count: an item's mean position, from 0 for always last to 1 for always first."""
+
+import numpy as np
+
+from reputation.arrays import Floats
+from reputation.definition import Definition
+from reputation.methods.fit import Fit
+from reputation.methods.positions import mean_position
+from reputation.methods.rankings.components import component_notes, components
+from reputation.snapshot import Rankings
+
+ROUNDING = 1e-12
+
+
+def fit(rankings: Rankings, definition: Definition, memory: None = None) -> Fit:
+    return from_positions(rankings, mean_position(rankings))
+
+
+def from_positions(rankings: Rankings, position: Floats) -> Fit:
+    component = components(rankings)
+    if np.ptp(position) < ROUNDING:
+        position = np.full_like(position, 0.5)
+    score = (position - position.mean()) / (position.std() or 1)
+    return Fit(position, score=score, component=component, notes=component_notes(component))

@@ -1,0 +1,46 @@
+"""The groups of items that chains of lists connect. Scores mean nothing from one group to another."""
+
+import numpy as np
+
+from reputation.arrays import Ints
+from reputation.compiled import in_place
+from reputation.methods.rankings.tiers import telling
+from reputation.snapshot import Rankings
+
+
+def components(rankings: Rankings) -> Ints:
+    """Each item's component, from 1, largest first. A list that is one tie connects nothing."""
+    rankings = telling(rankings)
+    if rankings.below.any():
+        return np.ones(rankings.n_items, np.int32)
+    root = np.arange(rankings.n_items)
+    _unite(rankings.start, rankings.item, root)
+    largest_first = np.argsort(-np.bincount(root), kind="stable")
+    return (np.argsort(largest_first)[root] + 1).astype(np.int32)
+
+
+def component_notes(component: Ints) -> list[str]:
+    if component.max() == 1:
+        return []
+    return [
+        f"the items fall into {component.max():,} groups that no ranking connects: "
+        "compare scores only within one `component`"
+    ]
+
+
+@in_place
+def _unite(start: Ints, item: Ints, parent: Ints) -> None:
+    """Union-find with path halving. A parent is never above its child, so one last pass finds the roots."""
+    for each in range(len(start) - 1):
+        joined = -1
+        for entry in range(start[each], start[each + 1]):
+            root = item[entry]
+            while parent[root] != root:
+                parent[root] = parent[parent[root]]
+                root = parent[root]
+            if joined < 0 or root < joined:
+                joined, root = root, joined
+            if root >= 0:
+                parent[root] = joined
+    for each in range(len(parent)):
+        parent[each] = parent[parent[each]]

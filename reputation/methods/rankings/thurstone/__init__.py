@@ -1,0 +1,66 @@
+"""The Thurstonian model of Lee, Steyvers and Miller (2014), by expectation propagation: the fast pass.
+
+A rater's impression of an item is its position plus their own normal noise, and they list their
+impressions in order. Every fit starts cold: where the crowd has camps the model has several answers,
+and a warm start would keep whichever came first.
+"""
+
+import numpy as np
+
+from reputation.arrays import Floats, Ints
+from reputation.definition import Definition
+from reputation.methods.fit import Fit
+from reputation.methods.rankings.agreement import Agreement
+from reputation.methods.rankings.components import component_notes, components
+from reputation.methods.rankings.thurstone.graph import Graph
+from reputation.methods.rankings.thurstone.propagation import Propagation
+from reputation.snapshot import Rankings
+
+MOST_ROUNDS = 300
+TOLERANCE = 1e-3
+"""The RMS move of the standardised positions at which a fit is done."""
+NINETY_PERCENT = 1.6449
+
+
+def fit(rankings: Rankings, definition: Definition, memory: None = None) -> Fit:
+    component, graph = components(rankings), Graph.of(rankings)
+    state, notes = Propagation(graph, component), component_notes(component)
+    # A long list takes several sweeps to settle, and until then would mislead the items.
+    longest = rankings.n_items if len(graph.pooled) else np.diff(graph.lists.start).max(initial=2)
+    state.advance(sweeps=int(np.log2(longest)), pace=1.0)
+    score, error, unit = _standardise(state, component)
+    for _ in range(MOST_ROUNDS):
+        state.advance()
+        before, (score, error, unit) = score, _standardise(state, component)
+        if np.std(score - before) < TOLERANCE:
+            break
+    else:
+        notes.append(f"did not converge in {MOST_ROUNDS} rounds")
+    if score.std() < 2 * TOLERANCE:  # The lists cancel out, and what is left is the fit's own error.
+        score = np.zeros_like(score)
+    agreement, noise = Agreement(rankings), np.sqrt(state.noise) / unit
+    return Fit(
+        score,
+        score=score,
+        low=score - NINETY_PERCENT * error,
+        high=score + NINETY_PERCENT * error,
+        component=component,
+        reputation=expertise(noise),
+        noise=noise,
+        flags=agreement.camps(score).flags,
+        notes=notes + agreement.notes(score),
+    )
+
+
+def expertise(noise: Floats) -> Floats:
+    """The share of the variance of a rater's impressions that comes from the items, and not from noise."""
+    return 1 / (1 + noise**2)
+
+
+def _standardise(state: Propagation, component: Ints) -> tuple[Floats, Floats, float]:
+    """The positions and their standard errors in units of the items' expected spread, and that unit."""
+    position, size = state.position, np.bincount(component)[component]
+    # Centring takes away part of an item's error. Only the prior places one component beside another.
+    variance = state.variance * (1 - 1 / size) ** 2 + state.spread * (1 / size - 1 / len(size))
+    unit = float(np.sqrt(np.mean(position**2 + variance))) or 1.0
+    return position / unit, np.sqrt(variance) / unit, unit

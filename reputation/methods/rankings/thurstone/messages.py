@@ -1,0 +1,118 @@
+"""The messages of expectation propagation (Minka 2001).
+
+A normal belief or message is a row of its precision and its precision times its mean, so that beliefs
+multiply by adding. Evidence about a mean is its log likelihood's slope and (negated) curvature there.
+"""
+
+import math
+
+import numpy as np
+
+from reputation.arrays import Floats, Ints
+from reputation.compiled import compiler, in_place
+
+inlined = compiler(_nrt=False, forceinline=True)
+
+_LOWEST, _HIGHEST, _STEPS_PER_UNIT = -20, 9, 64
+
+
+def _tabulate() -> Floats:
+    z = np.linspace(_LOWEST, _HIGHEST, (_HIGHEST - _LOWEST) * _STEPS_PER_UNIT + 1)
+    slope = np.exp(-(z**2) / 2) * math.sqrt(2 / math.pi) / [math.erfc(-each / math.sqrt(2)) for each in z]
+    return np.column_stack([slope, slope * (slope + z)])
+
+
+_TABLE = _tabulate()
+
+
+@inlined
+def evidence(lead: float, variance: float) -> tuple[float, float]:
+    """What it says of a normal lead to learn that it was positive: the derivatives of log Φ."""
+    per_sd = 1 / math.sqrt(variance)
+    z = lead * per_sd
+    if z > _LOWEST:
+        at = (min(z, _HIGHEST - 1.0) - _LOWEST) * _STEPS_PER_UNIT
+        row = np.uint32(at)
+        after, part = np.uint32(row + 1), at - row
+        slope = _TABLE[row, 0] + part * (_TABLE[after, 0] - _TABLE[row, 0])
+        curvature = _TABLE[row, 1] + part * (_TABLE[after, 1] - _TABLE[row, 1])
+    else:  # The asymptotic series of Mills's ratio.
+        y = 1 / z**2
+        slope, curvature = -z - (1 - 2 * y + 10 * y**2) / z, 1 - y + 6 * y**2
+    return slope * per_sd, curvature * per_sd**2
+
+
+@inlined
+def _message(slope: float, curvature: float, mean: float, variance: float) -> tuple[float, float]:
+    gain = 1 / (1 - curvature * variance)
+    return curvature * gain, (slope + curvature * mean) * gain
+
+
+@in_place
+def items_to_nodes(
+    item: Ints, rater: Ints, items: Floats, noise: Floats, to_item: Floats, prior: Floats, nodes: Floats
+) -> None:
+    """Give each node a new prior: what the other lists say of its item, widened by its rater's noise."""
+    for node in range(len(item)):
+        precision = items[item[node], 0] - to_item[node, 0]
+        shrink = 1 / (1 + precision * noise[rater[node]])
+        for part in range(2):
+            new = (items[item[node], part] - to_item[node, part]) * shrink
+            nodes[node, part] += new - prior[node, part]
+            prior[node, part] = new
+
+
+@in_place
+def along_edges(edges: Ints, stages: Ints, step: int, sent: Floats, change: Floats, nodes: Floats) -> None:
+    """Enforce the order, down the lists or (with a `step` of -1) up them.
+
+    A stage's changes are held back until its end, so the members of a tie are treated alike.
+    """
+    for turn in range(len(stages) - 1):
+        stage = turn if step > 0 else len(stages) - 2 - turn
+        first, end = np.uint32(stages[stage]), np.uint32(stages[stage + 1])
+        for edge in range(first, end):
+            upper, lower = edges[edge, 0], edges[edge, 1]
+            upper_variance = 1 / (nodes[upper, 0] - sent[edge, 0])
+            lower_variance = 1 / (nodes[lower, 0] - sent[edge, 2])
+            upper_mean = (nodes[upper, 1] - sent[edge, 1]) * upper_variance
+            lower_mean = (nodes[lower, 1] - sent[edge, 3]) * lower_variance
+            slope, curvature = evidence(upper_mean - lower_mean, upper_variance + lower_variance)
+            up = _message(slope, curvature, upper_mean, upper_variance)
+            down = _message(-slope, curvature, lower_mean, lower_variance)
+            held = np.uint32(edge - first)
+            change[held, 0], change[held, 1] = up[0] - sent[edge, 0], up[1] - sent[edge, 1]
+            change[held, 2], change[held, 3] = down[0] - sent[edge, 2], down[1] - sent[edge, 3]
+        for edge in range(first, end):
+            for part in range(4):
+                moved = change[np.uint32(edge - first), part]
+                sent[edge, part] += moved
+                nodes[edges[edge, part // 2], part % 2] += moved
+
+
+@in_place
+def nodes_to_items(
+    item: Ints,
+    rater: Ints,
+    noise: Floats,
+    prior: Floats,
+    nodes: Floats,
+    pace: float,
+    to_item: Floats,
+    heard: Floats,
+    misfit: Floats,
+) -> None:
+    """Move each node's message `pace` of the way to what its list now says, and sum them in `heard`.
+
+    `misfit` gathers each rater's squared slopes and curvatures, which balance when their noise is right.
+    """
+    for node in range(len(item)):
+        precision, weighted = nodes[node, 0] - prior[node, 0], nodes[node, 1] - prior[node, 1]
+        shrink = pace / (1 + precision * noise[rater[node]])
+        to_item[node, 0] += precision * shrink - pace * to_item[node, 0]
+        to_item[node, 1] += weighted * shrink - pace * to_item[node, 1]
+        heard[item[node], 0] += to_item[node, 0]
+        heard[item[node], 1] += to_item[node, 1]
+        variance = 1 / nodes[node, 0]
+        misfit[rater[node], 0] += ((weighted * prior[node, 0] - precision * prior[node, 1]) * variance) ** 2
+        misfit[rater[node], 1] += precision * prior[node, 0] * variance

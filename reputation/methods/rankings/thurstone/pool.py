@@ -1,0 +1,91 @@
+"""The unlisted items of top-k lists, in time that does not grow with lists times items.
+
+Every item is shared between the two nearest points of a grid of positions. A list weighs its floor
+against the grid, less its own items, and what all the lists say of a point goes back to the items there.
+"""
+
+import numpy as np
+
+from reputation.arrays import Floats, Ints
+from reputation.compiled import in_place
+from reputation.methods.rankings.thurstone.graph import Graph
+from reputation.methods.rankings.thurstone.messages import evidence
+
+POINTS = 48
+
+
+class Pool:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._to_floor = np.zeros((len(graph.pooled), 2))
+        self.to_item = np.zeros((graph.lists.n_items, 2))
+        self.misfit = np.zeros((graph.lists.n_raters, 2))
+
+    def update(self, mean: Floats, variance: Floats, noise: Floats, nodes: Floats) -> None:
+        """Tell the floors in `nodes` what lies under them, and renew `to_item` and `misfit`."""
+        graph, lists = self._graph, self._graph.lists
+        position = np.linspace(mean.min(), mean.max() + 1e-6, POINTS)
+        at = (mean - position[0]) / (position[1] - position[0])
+        point = at.astype(np.intp)
+        part = at - point
+
+        def share(value: Floats | float) -> Floats:
+            return np.bincount(point, (1 - part) * value, POINTS) + np.bincount(
+                point + 1, part * value, POINTS
+            )
+
+        count = share(1.0)
+        grid = np.column_stack([position, share(variance) / count.clip(1e-12), count])
+        said, latest, own = np.zeros((POINTS, 2)), np.zeros((POINTS, 2)), np.zeros_like(self.to_item)
+        self.misfit.fill(0)
+        layout = graph.pooled, graph.floor, lists.start, lists.item, lists.rater
+        _weigh_floors(*layout, at, grid, noise, nodes, self._to_floor, latest, said, own, self.misfit)
+        slope, curvature = (said[point] + part[:, None] * (said[point + 1] - said[point]) - own).T
+        self.to_item = np.column_stack([curvature, curvature * mean - slope])
+
+
+@in_place
+def _weigh_floors(
+    pooled: Ints,
+    floor: Ints,
+    start: Ints,
+    item: Ints,
+    rater: Ints,
+    at: Floats,
+    grid: Floats,
+    noise: Floats,
+    nodes: Floats,
+    to_floor: Floats,
+    latest: Floats,
+    said: Floats,
+    own: Floats,
+    misfit: Floats,
+) -> None:
+    """`said` sums each point's evidence over the lists; `own` is the part from lists that name the item."""
+    for row in range(len(pooled)):
+        each, node = pooled[row], floor[row]
+        floor_variance = 1 / nodes[node, 0]
+        floor_mean, blur = nodes[node, 1] * floor_variance, noise[rater[each]] + floor_variance
+        slope = curvature = squares = 0.0
+        for point in range(len(grid)):
+            push, bend = evidence(floor_mean - grid[point, 0], blur + grid[point, 1])
+            latest[point, 0], latest[point, 1] = push, bend
+            said[point, 0] += push
+            said[point, 1] += bend
+            slope += grid[point, 2] * push
+            curvature += grid[point, 2] * bend
+            squares += grid[point, 2] * push**2
+        for entry in range(start[each], start[each + 1]):
+            named = item[entry]
+            for point in range(int(at[named]), int(at[named]) + 2):
+                share, push, bend = 1 - abs(at[named] - point), latest[point, 0], latest[point, 1]
+                own[named, 0] += share * push
+                own[named, 1] += share * bend
+                slope -= share * push
+                curvature -= share * bend
+                squares -= share * push**2
+        misfit[rater[each], 0] += squares
+        misfit[rater[each], 1] += curvature
+        nodes[node, 0] += curvature - to_floor[row, 0]
+        nodes[node, 1] += slope + curvature * floor_mean - to_floor[row, 1]
+        to_floor[row, 0], to_floor[row, 1] = curvature, slope + curvature * floor_mean

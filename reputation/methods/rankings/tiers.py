@@ -1,0 +1,67 @@
+"""Lists as tiers: runs of entries that tie. Each tier is above the next, and that is all a list says."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from reputation.arrays import Ints, Mask
+from reputation.snapshot import Rankings
+
+
+@dataclass(frozen=True)
+class Tiers:
+    start: Ints
+    """Tier `t` is the entries `start[t]:start[t + 1]`."""
+    first: Ints
+    """List `k` is the tiers `first[k]:first[k + 1]`."""
+    of_entry: Ints
+
+    @classmethod
+    def of(cls, rankings: Rankings) -> Self:
+        opens = np.ones(len(rankings.item) + 1, bool)
+        opens[1:-1] = rankings.rank[1:] != rankings.rank[:-1]
+        opens[rankings.start] = True
+        number = np.cumsum(opens) - 1
+        return cls(np.flatnonzero(opens), number[rankings.start], number[:-1])
+
+
+def unlisted(rankings: Rankings) -> Ints:
+    """Per list: how many items it puts last without naming them."""
+    return np.where(rankings.below, rankings.n_items - np.diff(rankings.start), 0)
+
+
+def telling(rankings: Rankings) -> Rankings:
+    """Without the lists that put no item above another. Items and raters keep their numbers."""
+    start, rank = rankings.start, rankings.rank
+    keep = (rank[start[:-1]] != rank[start[1:] - 1]) | (unlisted(rankings) > 0)
+    if keep.all():
+        return rankings
+    length = np.diff(start)
+    entries = keep.repeat(length)
+    return replace(
+        rankings,
+        rater=rankings.rater[keep],
+        below=rankings.below[keep],
+        start=np.append(0, np.cumsum(length[keep])),
+        item=rankings.item[entries],
+        rank=rank[entries],
+    )
+
+
+def spelled_out(rankings: Rankings, chosen: Mask) -> Rankings:
+    """With the chosen top-k lists naming their unlisted items, as a last tie."""
+    chosen = chosen & rankings.below
+    if not chosen.any():
+        return rankings
+    length, added = np.diff(rankings.start), unlisted(rankings) * chosen
+    missing = np.ones((chosen.sum(), rankings.n_items), bool)
+    missing[np.arange(len(missing)).repeat(length[chosen]), rankings.item[chosen.repeat(length)]] = False
+    ends = rankings.start[1:].repeat(added)
+    return replace(
+        rankings,
+        below=rankings.below & ~chosen,
+        start=np.append(0, np.cumsum(length + added)),
+        item=np.insert(rankings.item, ends, missing.nonzero()[1]),
+        rank=np.insert(rankings.rank, ends, rankings.rank[ends - 1] + 1),
+    )
