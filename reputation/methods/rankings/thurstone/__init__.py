@@ -19,6 +19,8 @@ from reputation.snapshot import Rankings
 MOST_ROUNDS = 300
 TOLERANCE = 1e-3
 """The RMS move of the standardised positions at which a fit is done."""
+FIRST_PACE, SLOWEST_PACE = 0.8, 0.1
+"""All lists speak at once, so that their order cannot matter. At full pace they would overshoot."""
 NINETY_PERCENT = 1.6449
 
 
@@ -27,15 +29,10 @@ def fit(rankings: Rankings, definition: Definition, memory: None = None) -> Fit:
     state, notes = Propagation(graph, component), component_notes(component)
     # A long list takes several sweeps to settle, and until then would mislead the items.
     longest = rankings.n_items if len(graph.pooled) else np.diff(graph.lists.start).max(initial=2)
-    state.advance(sweeps=int(np.log2(longest)), pace=1.0)
-    score, error, unit = _standardise(state, component)
-    for _ in range(MOST_ROUNDS):
-        state.advance()
-        before, (score, error, unit) = score, _standardise(state, component)
-        if np.std(score - before) < TOLERANCE:
-            break
-    else:
+    state.advance(1.0, sweeps=int(np.log2(longest)))
+    if not _converge(state, component, sweeps=2 if len(graph.pooled) else 1):
         notes.append(f"did not converge in {MOST_ROUNDS} rounds")
+    score, error, unit = _standardise(state, component)
     if score.std() < 2 * TOLERANCE:  # The lists cancel out, and what is left is the fit's own error.
         score = np.zeros_like(score)
     agreement, noise = Agreement(rankings), np.sqrt(state.noise) / unit
@@ -57,10 +54,25 @@ def expertise(noise: Floats) -> Floats:
     return 1 / (1 + noise**2)
 
 
+def _converge(state: Propagation, component: Ints, sweeps: int) -> bool:
+    pace, score, move = FIRST_PACE, _standardise(state, component)[0], np.zeros(len(component))
+    for _ in range(MOST_ROUNDS):
+        state.advance(pace, sweeps)
+        before, score = score, _standardise(state, component)[0]
+        last_move, move = move, (score - before) / pace
+        if move.std() < TOLERANCE:
+            return True
+        if np.sum(move * last_move) < -0.6 * np.sum(last_move**2):  # Swinging to and fro
+            pace = max(0.7 * pace, SLOWEST_PACE)
+        else:
+            pace = min(1.05 * pace, FIRST_PACE)
+    return False
+
+
 def _standardise(state: Propagation, component: Ints) -> tuple[Floats, Floats, float]:
     """The positions and their standard errors in units of the items' expected spread, and that unit."""
     position, size = state.position, np.bincount(component)[component]
     # Centring takes away part of an item's error. Only the prior places one component beside another.
-    variance = state.variance * (1 - 1 / size) ** 2 + state.spread * (1 / size - 1 / len(size))
+    variance = state.variance * (1 - 1 / size) + state.spread * (1 / size - 1 / len(size))
     unit = float(np.sqrt(np.mean(position**2 + variance))) or 1.0
     return position / unit, np.sqrt(variance) / unit, unit

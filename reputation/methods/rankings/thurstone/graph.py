@@ -29,9 +29,12 @@ class Graph:
     rater: Ints
     """Per node."""
     edges: Ints
-    """Rows of the upper node and the lower, ordered by how far down their lists they are."""
-    stages: Ints
-    """Where each depth starts in `edges`. The edges of one depth are updated together."""
+    """Rows of a leaf node, and whether it is above its hub."""
+    stars: Ints
+    """Rows of a hub node and where its edges start and end: one for each step down a list.
+
+    They are ordered by depth, so that neighbours are independent and the processor overlaps them.
+    """
     pooled: Ints
     """The lists with unlisted items that have no nodes."""
     floor: Ints
@@ -40,23 +43,28 @@ class Graph:
     @classmethod
     def of(cls, rankings: Rankings) -> Self:
         lists = _spell_out_cheap_lists(telling(rankings))
-        tiers, entry = Tiers.of(lists), np.arange(len(lists.item))
+        tiers = Tiers.of(lists)
+        size = np.diff(tiers.start)
         per_list, last, pooled = np.diff(tiers.first), tiers.first[1:] - 1, np.flatnonzero(lists.below)
 
         # Under each tier is a hub, which every edge between it and the next tier touches.
-        tied = np.diff(tiers.start) > 1
+        tied = size > 1
         next_tied, has_hub = np.roll(tied, -1), np.ones(len(tied), bool)
         next_tied[last] = has_hub[last] = lists.below
         hub = np.where(next_tied, tiers.start[:-1], tiers.start[1:])
         cuts = np.flatnonzero(tied & next_tied)
-        hub[cuts] = len(entry) + np.arange(len(cuts))
+        hub[cuts] = len(lists.item) + np.arange(len(cuts))
 
         depth = (np.arange(len(tied)) - tiers.first[:-1].repeat(per_list)).astype(np.uint16)
-        over = entry[(has_hub & (tied | ~next_tied))[tiers.of_entry]]
-        under = entry[(tied & (depth > 0))[tiers.of_entry]]
-        tier = np.append(tiers.of_entry[over], tiers.of_entry[under] - 1)
-        upper, lower = np.append(over, hub[tier[len(over) :]]), np.append(hub[tier[: len(over)]], under)
-        order = np.argsort(depth[tier], kind="stable")
+        over = (has_hub & (tied | ~next_tied)) * size
+        under = np.roll((tied & (depth > 0)) * size, -1)
+        order = np.argsort(depth, kind="stable")
+        order = order[(over + under)[order] > 0]
+        count = (over + under)[order]
+        end = np.cumsum(count)
+        # A tier and the next are adjacent, so a hub's leaves are one run of entries.
+        place = np.arange(count.sum()) - (end - count + over[order]).repeat(count)
+        leaf = tiers.start[order + 1].repeat(count) + place
 
         rater = lists.rater.repeat(np.diff(lists.start))
         return cls(
@@ -64,8 +72,8 @@ class Graph:
             n_cuts=len(cuts),
             item=np.append(lists.item, lists.n_items + np.arange(len(cuts))).astype(np.uint32),
             rater=np.append(rater, rater[tiers.start[cuts]]).astype(np.uint32),
-            edges=np.column_stack([upper[order], lower[order]]).astype(np.uint32),
-            stages=np.append(0, np.cumsum(np.bincount(depth[tier]))),
+            edges=np.column_stack([leaf, place < 0]).astype(np.uint32),
+            stars=np.column_stack([hub[order], end - count, end]).astype(np.uint32),
             pooled=pooled,
             floor=hub[last[pooled]],
         )

@@ -13,6 +13,9 @@ from reputation.compiled import compiler, in_place
 
 inlined = compiler(_nrt=False, forceinline=True)
 
+MOST_TRIES = 30
+SETTLED = 0.02
+"""A node that many others press on is settled once it moves by fewer standard deviations than this."""
 _LOWEST, _HIGHEST, _STEPS_PER_UNIT = -20, 9, 64
 
 
@@ -63,31 +66,46 @@ def items_to_nodes(
 
 
 @in_place
-def along_edges(edges: Ints, stages: Ints, step: int, sent: Floats, change: Floats, nodes: Floats) -> None:
-    """Enforce the order, down the lists or (with a `step` of -1) up them.
+def along_edges(edges: Ints, stars: Ints, step: int, sent: Floats, nodes: Floats) -> None:
+    """Enforce the order, down the lists or (with a `step` of -1) up them."""
+    for turn in range(len(stars)):
+        star = np.uint32(turn if step > 0 else len(stars) - 1 - turn)
+        hub, first, end = stars[star, 0], stars[star, 1], stars[star, 2]
+        # The members of a tie all see the same hub, so they are treated alike. Each try is a Newton step.
+        for _ in range(MOST_TRIES):
+            precision = weighted = 0.0
+            for edge in range(first, end):
+                change = _cross(edges, edge, hub, sent, nodes)
+                precision, weighted = precision + change[0], weighted + change[1]
+            if settle(nodes, hub, precision, weighted) or end - first == 1:
+                break
 
-    A stage's changes are held back until its end, so the members of a tie are treated alike.
-    """
-    for turn in range(len(stages) - 1):
-        stage = turn if step > 0 else len(stages) - 2 - turn
-        first, end = np.uint32(stages[stage]), np.uint32(stages[stage + 1])
-        for edge in range(first, end):
-            upper, lower = edges[edge, 0], edges[edge, 1]
-            upper_variance = 1 / (nodes[upper, 0] - sent[edge, 0])
-            lower_variance = 1 / (nodes[lower, 0] - sent[edge, 2])
-            upper_mean = (nodes[upper, 1] - sent[edge, 1]) * upper_variance
-            lower_mean = (nodes[lower, 1] - sent[edge, 3]) * lower_variance
-            slope, curvature = evidence(upper_mean - lower_mean, upper_variance + lower_variance)
-            up = _message(slope, curvature, upper_mean, upper_variance)
-            down = _message(-slope, curvature, lower_mean, lower_variance)
-            held = np.uint32(edge - first)
-            change[held, 0], change[held, 1] = up[0] - sent[edge, 0], up[1] - sent[edge, 1]
-            change[held, 2], change[held, 3] = down[0] - sent[edge, 2], down[1] - sent[edge, 3]
-        for edge in range(first, end):
-            for part in range(4):
-                moved = change[np.uint32(edge - first), part]
-                sent[edge, part] += moved
-                nodes[edges[edge, part // 2], part % 2] += moved
+
+@inlined
+def settle(nodes: Floats, node: int, precision: float, weighted: float) -> bool:
+    """Add a change to a node's belief, and say whether it hardly moved."""
+    before = nodes[node, 1] / nodes[node, 0]
+    nodes[node, 0] += precision
+    nodes[node, 1] += weighted
+    return bool((nodes[node, 1] - before * nodes[node, 0]) ** 2 < SETTLED**2 * nodes[node, 0])
+
+
+@inlined
+def _cross(edges: Ints, edge: int, hub: int, sent: Floats, nodes: Floats) -> tuple[float, float]:
+    """Renew an edge's two messages. The leaf takes its own, and the change in the hub's is returned."""
+    leaf, side = edges[edge, 0], 1.0 if edges[edge, 1] else -1.0
+    leaf_variance = 1 / (nodes[leaf, 0] - sent[edge, 0])
+    hub_variance = 1 / (nodes[hub, 0] - sent[edge, 2])
+    leaf_mean = (nodes[leaf, 1] - sent[edge, 1]) * leaf_variance
+    hub_mean = (nodes[hub, 1] - sent[edge, 3]) * hub_variance
+    slope, curvature = evidence(side * (leaf_mean - hub_mean), leaf_variance + hub_variance)
+    to_leaf = _message(side * slope, curvature, leaf_mean, leaf_variance)
+    to_hub = _message(-side * slope, curvature, hub_mean, hub_variance)
+    nodes[leaf, 0] += to_leaf[0] - sent[edge, 0]
+    nodes[leaf, 1] += to_leaf[1] - sent[edge, 1]
+    change = to_hub[0] - sent[edge, 2], to_hub[1] - sent[edge, 3]
+    sent[edge, 0], sent[edge, 1], sent[edge, 2], sent[edge, 3] = to_leaf + to_hub
+    return change
 
 
 @in_place

@@ -9,7 +9,7 @@ import numpy as np
 from reputation.arrays import Floats, Ints
 from reputation.compiled import in_place
 from reputation.methods.rankings.thurstone.graph import Graph
-from reputation.methods.rankings.thurstone.messages import evidence
+from reputation.methods.rankings.thurstone.messages import MOST_TRIES, evidence, settle
 
 POINTS = 48
 
@@ -36,7 +36,7 @@ class Pool:
 
         count = share(1.0)
         grid = np.column_stack([position, share(variance) / count.clip(1e-12), count])
-        said, latest, own = np.zeros((POINTS, 2)), np.zeros((POINTS, 2)), np.zeros_like(self.to_item)
+        said, latest, own = np.zeros((POINTS, 2)), np.zeros((POINTS, 3)), np.zeros_like(self.to_item)
         self.misfit.fill(0)
         layout = graph.pooled, graph.floor, lists.start, lists.item, lists.rater
         _weigh_floors(*layout, at, grid, noise, nodes, self._to_floor, latest, said, own, self.misfit)
@@ -64,28 +64,29 @@ def _weigh_floors(
     """`said` sums each point's evidence over the lists; `own` is the part from lists that name the item."""
     for row in range(len(pooled)):
         each, node = pooled[row], floor[row]
-        floor_variance = 1 / nodes[node, 0]
-        floor_mean, blur = nodes[node, 1] * floor_variance, noise[rater[each]] + floor_variance
-        slope = curvature = squares = 0.0
         for point in range(len(grid)):
-            push, bend = evidence(floor_mean - grid[point, 0], blur + grid[point, 1])
-            latest[point, 0], latest[point, 1] = push, bend
-            said[point, 0] += push
-            said[point, 1] += bend
-            slope += grid[point, 2] * push
-            curvature += grid[point, 2] * bend
-            squares += grid[point, 2] * push**2
-        for entry in range(start[each], start[each + 1]):
-            named = item[entry]
-            for point in range(int(at[named]), int(at[named]) + 2):
-                share, push, bend = 1 - abs(at[named] - point), latest[point, 0], latest[point, 1]
-                own[named, 0] += share * push
-                own[named, 1] += share * bend
-                slope -= share * push
-                curvature -= share * bend
-                squares -= share * push**2
+            latest[point, 2] = grid[point, 2]
+        for named in item[start[each] : start[each + 1]]:
+            point, part = int(at[named]), at[named] % 1
+            latest[point, 2] -= 1 - part
+            latest[point + 1, 2] -= part
+        for _ in range(MOST_TRIES):
+            mean, blur = nodes[node, 1] / nodes[node, 0], noise[rater[each]] + 1 / nodes[node, 0]
+            slope = curvature = squares = 0.0
+            for point in range(len(grid)):
+                push, bend = evidence(mean - grid[point, 0], blur + grid[point, 1])
+                latest[point, 0], latest[point, 1], count = push, bend, max(latest[point, 2], 0.0)
+                slope, curvature = slope + count * push, curvature + count * bend
+                squares += count * push**2
+            change = curvature - to_floor[row, 0], slope + curvature * mean - to_floor[row, 1]
+            to_floor[row, 0], to_floor[row, 1] = curvature, slope + curvature * mean
+            if settle(nodes, node, *change):
+                break
         misfit[rater[each], 0] += squares
         misfit[rater[each], 1] += curvature
-        nodes[node, 0] += curvature - to_floor[row, 0]
-        nodes[node, 1] += slope + curvature * floor_mean - to_floor[row, 1]
-        to_floor[row, 0], to_floor[row, 1] = curvature, slope + curvature * floor_mean
+        for column in range(2):
+            for point in range(len(grid)):
+                said[point, column] += latest[point, column]
+            for named in item[start[each] : start[each + 1]]:
+                point, part = int(at[named]), at[named] % 1
+                own[named, column] += (1 - part) * latest[point, column] + part * latest[point + 1, column]

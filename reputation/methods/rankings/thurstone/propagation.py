@@ -7,10 +7,8 @@ from reputation.methods.rankings.thurstone import messages
 from reputation.methods.rankings.thurstone.graph import Graph
 from reputation.methods.rankings.thurstone.pool import Pool
 
-PACE = 0.8
-"""All lists speak at once, so that their order cannot matter. At full pace two items would swap for ever."""
-CLEAREST = 400.0
-"""The most that `spread` may be, over the typical noise. Copied lists would raise it without end."""
+WIDEST, SHARPEST = 10.0, 0.005
+"""Bounds on `spread` and on the typical noise, both 1 at first. Copied lists would part them without end."""
 
 
 class Propagation:
@@ -27,9 +25,9 @@ class Propagation:
         self._items = np.tile([1.0, 0.0], (len(self._component), 1))
         self._to_item, self._prior, self._nodes = np.zeros((3, len(graph.item), 2))
         self._sent = np.zeros((len(graph.edges), 4))
-        self._change = np.zeros((np.diff(graph.stages).max(initial=0), 4))
         self._pool = Pool(graph) if len(graph.pooled) else None
         self._from_pool = np.zeros((self._n_items, 2))
+        self._cuts = np.bincount(graph.rater[len(graph.lists.item) :], minlength=graph.lists.n_raters)
         self._speaks = graph.lists.rater_count > 0
         self._centre = np.zeros(len(self._component))
         self.noise, self.spread = np.ones(graph.lists.n_raters), 1.0
@@ -43,15 +41,16 @@ class Propagation:
     def variance(self) -> Floats:
         return np.reciprocal(self._items[: self._n_items, 0])
 
-    def advance(self, sweeps: int = 1, pace: float = PACE) -> None:
+    def advance(self, pace: float, sweeps: int = 1) -> None:
+        """Hear every list, and move `pace` of the way to what they say."""
         graph, nodes = self._graph, self._nodes
         links = graph.item, graph.rater
         messages.items_to_nodes(*links, self._items, self.noise, self._to_item, self._prior, nodes)
         for _ in range(sweeps):
-            messages.along_edges(graph.edges, graph.stages, 1, self._sent, self._change, nodes)
+            messages.along_edges(graph.edges, graph.stars, 1, self._sent, nodes)
             if self._pool:
                 self._pool.update(self.position + self._centre[0], self.variance, self.noise, nodes)
-            messages.along_edges(graph.edges, graph.stages, -1, self._sent, self._change, nodes)
+            messages.along_edges(graph.edges, graph.stars, -1, self._sent, nodes)
         heard, misfit = np.zeros_like(self._items), np.zeros((len(self.noise), 2))
         messages.nodes_to_items(*links, self.noise, self._prior, nodes, pace, self._to_item, heard, misfit)
         if self._pool:
@@ -59,16 +58,20 @@ class Propagation:
             heard[: self._n_items] += self._from_pool
             misfit += self._pool.misfit
         rate = self._rate()
-        self._renew_noise(misfit, rate)
+        self._renew_noise(misfit, rate, pace)
         self._renew_items(heard, rate)
 
     def _rate(self) -> float:
         """The rate of the raters' exponential prior on 1 / noise, itself exponential with mean `spread`."""
-        return float((1 + self._speaks.sum()) / (1 / self.spread + np.sum(1 / self.noise[self._speaks])))
+        precision = 1 / self.noise[self._speaks]
+        return max(float((1 + len(precision)) / (1 / self.spread + precision.sum())), SHARPEST)
 
-    def _renew_noise(self, misfit: Floats, rate: float) -> None:
+    def _renew_noise(self, misfit: Floats, rate: float, pace: float) -> None:
         """A step of MacKay's (1992) fixed point, towards the most probable log noise."""
-        noise = (2 * rate + self.noise**2 * misfit[:, 0]) / (2 + self.noise * misfit[:, 1])
+        # A cut's prior must widen with the noise alone, or ties would count as evidence about the scale.
+        freedom = self.noise * misfit[:, 1] + self._cuts * self.spread / (self.spread + self.noise)
+        noise = (2 * rate + self.noise**2 * misfit[:, 0]) / (2 + freedom)
+        noise = self.noise * (noise / self.noise) ** pace
         # Single precision drops rounding errors, which would otherwise grow until one of two equal camps won.
         self.noise = noise.astype(np.float32).astype(float)
 
@@ -76,7 +79,8 @@ class Propagation:
         precision = heard[:, 0] + 1 / self.spread
         mean = (heard[:, 1] + self._centre / self.spread) / precision
         self._centre = (np.bincount(self._component, mean) / self._size)[self._component]
-        squares, determined = np.sum((mean - self._centre) ** 2), np.sum(heard[:, 0] / precision)
-        self.spread = min((2 * rate + squares) / (2 + determined), CLEAREST * rate)
+        squares = np.sum((mean - self._centre) ** 2)
+        determined = np.sum((heard[:, 0] / precision)[: self._n_items])
+        self.spread = min((2 * rate + squares) / (2 + determined), WIDEST)
         self._items[:, 0] = heard[:, 0] + 1 / self.spread
         self._items[:, 1] = heard[:, 1] + self._centre / self.spread
