@@ -96,7 +96,10 @@ def _raters(snapshot: Ratings | Rankings, fits: dict[str, Fit], deciding: str) -
 
 
 def _disagreement(fits: dict[str, Fit]) -> list[str]:
-    winners = [set(np.flatnonzero(ranks(fit.estimate) == 1).tolist()) for fit in fits.values()]
-    if all(winners) and not set.intersection(*winners):
-        return ["the methods disagree on the winner: compare their columns"]
-    return []
+    backers: dict[frozenset[int], list[str]] = {}
+    for name, fit in fits.items():
+        backers.setdefault(frozenset(np.flatnonzero(ranks(fit.estimate) == 1).tolist()), []).append(name)
+    if not all(backers) or frozenset.intersection(*backers):
+        return []
+    sides = " against ".join(" and ".join(names) for names in backers.values())
+    return [f"the methods disagree on the winner ({sides}): compare their columns"]

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import typer
 
 from reputation.errors import ReputationError
+from stream_app.cli.posterior import posterior
 from stream_app.cli.score import score
 from stream_app.cli.terminal import say
 
@@ -20,7 +21,7 @@ COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Run the service": [],
     "Manage boards": [],
     "Read what is running": [],
-    "Work on files, with no services": [score],
+    "Work on files, with no services": [score, posterior],
 }
 for panel, commands in COMMANDS.items():
     for command in commands:

@@ -35,7 +35,8 @@ def fit(rankings: Rankings, definition: Definition, memory: None = None) -> Fit:
     score, error, unit = _standardise(state, component)
     if score.std() < 2 * TOLERANCE:  # The lists cancel out, and what is left is the fit's own error.
         score = np.zeros_like(score)
-    agreement, noise = Agreement(rankings), np.sqrt(state.noise) / unit
+    # The fit finds the mode of log noise. For a gamma precision the mean is above it by 1 / (4 shape).
+    agreement, noise = Agreement(rankings), np.sqrt(state.noise) * np.exp(1 / (4 + 2 * state.freedom)) / unit
     return Fit(
         score,
         score=score,

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from reputation.arrays import Ints
+from reputation.arrays import Ints, Mask
 from reputation.methods.rankings.tiers import Tiers, spelled_out, telling, unlisted
 from reputation.snapshot import Rankings
 
@@ -43,40 +43,34 @@ class Graph:
     @classmethod
     def of(cls, rankings: Rankings) -> Self:
         lists = _spell_out_cheap_lists(telling(rankings))
-        tiers = Tiers.of(lists)
-        size = np.diff(tiers.start)
-        per_list, last, pooled = np.diff(tiers.first), tiers.first[1:] - 1, np.flatnonzero(lists.below)
-
-        # Under each tier is a hub, which every edge between it and the next tier touches.
-        tied = size > 1
-        next_tied, has_hub = np.roll(tied, -1), np.ones(len(tied), bool)
-        next_tied[last] = has_hub[last] = lists.below
+        tiers, pooled = Tiers.of(lists), np.flatnonzero(lists.below)
+        last, tied = tiers.first[1:] - 1, np.diff(tiers.start) > 1
+        next_tied = np.roll(tied, -1)
+        next_tied[last] = lists.below
+        # Under each tier is a hub, which all edges to the next touch: a lone entry of either, or a cut.
         hub = np.where(next_tied, tiers.start[:-1], tiers.start[1:])
         cuts = np.flatnonzero(tied & next_tied)
         hub[cuts] = len(lists.item) + np.arange(len(cuts))
-
-        depth = (np.arange(len(tied)) - tiers.first[:-1].repeat(per_list)).astype(np.uint16)
-        over = (has_hub & (tied | ~next_tied)) * size
-        under = np.roll((tied & (depth > 0)) * size, -1)
-        order = np.argsort(depth, kind="stable")
-        order = order[(over + under)[order] > 0]
-        count = (over + under)[order]
-        end = np.cumsum(count)
-        # A tier and the next are adjacent, so a hub's leaves are one run of entries.
-        place = np.arange(count.sum()) - (end - count + over[order]).repeat(count)
-        leaf = tiers.start[order + 1].repeat(count) + place
-
         rater = lists.rater.repeat(np.diff(lists.start))
-        return cls(
-            lists,
-            n_cuts=len(cuts),
-            item=np.append(lists.item, lists.n_items + np.arange(len(cuts))).astype(np.uint32),
-            rater=np.append(rater, rater[tiers.start[cuts]]).astype(np.uint32),
-            edges=np.column_stack([leaf, place < 0]).astype(np.uint32),
-            stars=np.column_stack([hub[order], end - count, end]).astype(np.uint32),
-            pooled=pooled,
-            floor=hub[last[pooled]],
-        )
+        item = np.append(lists.item, lists.n_items + np.arange(len(cuts))).astype(np.uint32)
+        rater = np.append(rater, rater[tiers.start[cuts]]).astype(np.uint32)
+        return cls(lists, len(cuts), item, rater, *_stars(tiers, hub, lists.below), pooled, hub[last[pooled]])
+
+
+def _stars(tiers: Tiers, hub: Ints, pooled: Mask) -> tuple[Ints, Ints]:
+    """A hub's leaves are the entries of its tier and the next, other than itself: one run of entries."""
+    size, last = np.diff(tiers.start), tiers.first[1:] - 1
+    over = np.where(hub == tiers.start[:-1], 0, size)
+    under = np.where(hub == tiers.start[1:], 0, np.roll(size, -1))
+    over[last[~pooled]] = under[last] = 0
+    depth = np.arange(len(size)) - tiers.first[:-1].repeat(np.diff(tiers.first))
+    tier = np.argsort(depth.astype(np.uint16), kind="stable")  # NumPy sorts 16 bits in linear time.
+    tier = tier[(over + under)[tier] > 0]
+    count = (over + under)[tier]
+    end = np.cumsum(count)
+    offset = np.arange(count.sum()) - (end - under[tier]).repeat(count)
+    edges = np.column_stack([tiers.start[tier + 1].repeat(count) + offset, offset < 0])
+    return edges.astype(np.uint32), np.column_stack([hub[tier], end - count, end]).astype(np.uint32)
 
 
 def _spell_out_cheap_lists(lists: Rankings) -> Rankings:

@@ -26,16 +26,11 @@ class Pool:
         graph, lists = self._graph, self._graph.lists
         position = np.linspace(mean.min(), mean.max() + 1e-6, POINTS)
         at = (mean - position[0]) / (position[1] - position[0])
-        point = at.astype(np.intp)
-        part = at - point
-
-        def share(value: Floats | float) -> Floats:
-            return np.bincount(point, (1 - part) * value, POINTS) + np.bincount(
-                point + 1, part * value, POINTS
-            )
-
-        count = share(1.0)
-        grid = np.column_stack([position, share(variance) / count.clip(1e-12), count])
+        point, part = at.astype(np.intp), at % 1
+        points, shares = np.append(point, point + 1), np.append(1 - part, part)
+        count = np.bincount(points, shares, POINTS).astype(float)
+        mean_variance = np.bincount(points, shares * np.tile(variance, 2), POINTS) / count.clip(1e-12)
+        grid = np.column_stack([position, mean_variance, count])
         said, latest, own = np.zeros((POINTS, 2)), np.zeros((POINTS, 3)), np.zeros_like(self.to_item)
         self.misfit.fill(0)
         layout = graph.pooled, graph.floor, lists.start, lists.item, lists.rater
@@ -61,7 +56,10 @@ def _weigh_floors(
     own: Floats,
     misfit: Floats,
 ) -> None:
-    """`said` sums each point's evidence over the lists; `own` is the part from lists that name the item."""
+    """`latest` holds one list's evidence about each point, and how many of its unlisted items are there.
+
+    `said` sums that evidence over the lists, and `own` over those that name an item and so must not count.
+    """
     for row in range(len(pooled)):
         each, node = pooled[row], floor[row]
         for point in range(len(grid)):

@@ -31,15 +31,10 @@ class Propagation:
         self._speaks = graph.lists.rater_count > 0
         self._centre = np.zeros(len(self._component))
         self.noise, self.spread = np.ones(graph.lists.n_raters), 1.0
-
-    @property
-    def position(self) -> Floats:
-        """Each item's mean, about the centre of its component."""
-        return np.subtract(self._items[:, 1] / self._items[:, 0], self._centre)[: self._n_items]
-
-    @property
-    def variance(self) -> Floats:
-        return np.reciprocal(self._items[: self._n_items, 0])
+        self.position, self.variance = np.zeros(self._n_items), np.ones(self._n_items)
+        """Of each item's belief. Positions are about the centres of their components."""
+        self.freedom = np.zeros(len(self.noise))
+        """Per rater: how many independent errors their noise rests on."""
 
     def advance(self, pace: float, sweeps: int = 1) -> None:
         """Hear every list, and move `pace` of the way to what they say."""
@@ -69,8 +64,8 @@ class Propagation:
     def _renew_noise(self, misfit: Floats, rate: float, pace: float) -> None:
         """A step of MacKay's (1992) fixed point, towards the most probable log noise."""
         # A cut's prior must widen with the noise alone, or ties would count as evidence about the scale.
-        freedom = self.noise * misfit[:, 1] + self._cuts * self.spread / (self.spread + self.noise)
-        noise = (2 * rate + self.noise**2 * misfit[:, 0]) / (2 + freedom)
+        self.freedom = self.noise * misfit[:, 1] + self._cuts * self.spread / (self.spread + self.noise)
+        noise = (2 * rate + self.noise**2 * misfit[:, 0]) / (2 + self.freedom)
         noise = self.noise * (noise / self.noise) ** pace
         # Single precision drops rounding errors, which would otherwise grow until one of two equal camps won.
         self.noise = noise.astype(np.float32).astype(float)
@@ -79,8 +74,9 @@ class Propagation:
         precision = heard[:, 0] + 1 / self.spread
         mean = (heard[:, 1] + self._centre / self.spread) / precision
         self._centre = (np.bincount(self._component, mean) / self._size)[self._component]
-        squares = np.sum((mean - self._centre) ** 2)
-        determined = np.sum((heard[:, 0] / precision)[: self._n_items])
+        self.position, self.variance = (mean - self._centre)[: self._n_items], 1 / precision[: self._n_items]
+        squares = np.sum(self.position**2)
+        determined = np.sum(heard[: self._n_items, 0] * self.variance)
         self.spread = min((2 * rate + squares) / (2 + determined), WIDEST)
         self._items[:, 0] = heard[:, 0] + 1 / self.spread
         self._items[:, 1] = heard[:, 1] + self._centre / self.spread

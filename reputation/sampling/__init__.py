@@ -1,0 +1,1 @@
+"""The Thurstonian model's full posterior, by Markov chain Monte Carlo."""

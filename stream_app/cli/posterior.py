@@ -1,0 +1,47 @@
+"""`reputation posterior`"""
+
+from typing import Annotated
+
+from typer import Option
+
+from reputation.errors import InputError
+from stream_app.cli import options
+from stream_app.cli.output import Format, print_table
+from stream_app.cli.terminal import progress, say
+
+SAMPLING = "Sampling"
+
+
+def posterior(
+    file: options.FileArgument,
+    raters: options.RatersOption = False,
+    ranks: Annotated[bool, Option("--ranks", help="Print each item's chance of each rank.")] = False,
+    pairs: Annotated[bool, Option("--pairs", help="Print the chance that each item beats another.")] = False,
+    format: options.FormatOption = Format.TABLE,
+    seed: options.SeedOption = 0,
+    chains: Annotated[int, Option(help="Independent chains.", rich_help_panel=SAMPLING)] = 4,
+    draws: Annotated[int, Option(help="Draws kept from each chain.", rich_help_panel=SAMPLING)] = 1000,
+    most_sweeps: Annotated[
+        int | None,
+        Option(min=1, help="Give up on converging at this many sweeps a chain.", rich_help_panel=SAMPLING),
+    ] = None,
+    board: options.BoardOption = None,
+    columns: options.ColumnsOption = None,
+    grid: options.GridOption = False,
+    unlisted: options.UnlistedOption = "unseen",
+) -> None:
+    """Sample the Thurstonian model's full posterior for a file of rankings."""
+    from reputation.files import read_logs
+    from reputation.sampling.posterior import Posterior
+    from reputation.sampling.sampler import Settings
+
+    tables = [name for name, asked in {"raters": raters, "ranks": ranks, "pairs": pairs}.items() if asked]
+    if len(tables) > 1:
+        raise InputError("choose one of --raters, --ranks and --pairs")
+    settings = Settings(chains, draws, seed, most_sweeps)
+    with progress(f"Sampling {file}"):
+        logs = read_logs(file, board=board, columns=columns, grid=grid, unlisted=unlisted)
+        result = Posterior.of(logs, settings)
+    print_table(getattr(result, tables[0] if tables else "items"), format)
+    for note in result.notes:  # After the table, where a warning cannot scroll out of sight.
+        say(note)
