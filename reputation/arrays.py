@@ -1,6 +1,6 @@
 """Names for the kinds of NumPy array that the project passes around."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -18,3 +18,7 @@ Value = TypeVar("Value")
 def pick(values: Sequence[Value], rows: Ints) -> list[Value]:
     """What `values[rows]` would be, were the list an array."""
     return [values[row] for row in rows.tolist()]
+
+
+def portions(rows: Ints, size: int) -> Iterator[Ints]:
+    return (rows[start : start + size] for start in range(0, len(rows), size))

@@ -36,6 +36,14 @@ class Boards(Table):
     def definition(self, name: str) -> Definition | None:
         return self.declarations.rows[self._by_name.get(name, UNKNOWN)].definition
 
+    def find(self, name: str) -> int | None:
+        """The row of a board, even of a deleted one."""
+        return self._by_name.get(name)
+
+    def names(self, rows: Ints) -> list[str]:
+        declarations = self.declarations.rows
+        return [declarations[row].name for row in rows.tolist()]
+
     def row(self, name: str) -> int:
         if self.definition(name) is None:
             raise InputError(f"there is no board {name!r}")
@@ -48,7 +56,7 @@ class Boards(Table):
         self.declarations.rows[row] = Declaration(name, definition)
         board = self.rows[row]
         if definition is None:
-            board["holds"], board["replaced"] = NOTHING, 0
+            board["holds"], board["replaced"], board["banned"] = NOTHING, 0, 0
         elif (scale := definition.scale) is None:
             board["holds"] = RANKINGS
         else:

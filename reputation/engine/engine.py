@@ -88,7 +88,10 @@ class Engine:
 
     def ban(self, name: str, rater: str, banned: bool = True) -> None:
         """Take a rater's past and future events out of the scores, or put them back."""
-        row = self.raters.enrol(np.array([self.boards.row(name)]), [rater])
+        board = np.array([self.boards.row(name)])
+        row = self.raters.enrol(board, [rater])
+        self.boards.rows["banned"][board] += banned - self.raters.rows["banned"][row]
+        self.boards.unsaved.add(board)
         self.raters.rows["banned"][row] = banned
         self.raters.unsaved.add(row)
         (self.ratings.suspend if banned else self.ratings.resume)(self.ratings.by_rater.of(row[0]))
@@ -109,9 +112,19 @@ class Engine:
         self.raters.unsaved.add(raters)
         self.boards.declare(name, None)
 
+    def size(self, name: str) -> int:
+        """The rows that a board takes up, retracted ones too."""
+        board = self.boards.find(name) or 0
+        return len(self.ratings.by_board.of(board)) + self.rankings.rows_on(board)
+
     def replaced(self, name: str) -> int:
         """How many of a board's ratings or rankings another has superseded."""
         return int(self.boards.rows["replaced"][self.boards.row(name)])
+
+    def banned(self, name: str) -> list[str]:
+        board = self.boards.row(name)
+        raters = self.raters.on_board(board) if self.boards.rows["banned"][board] else np.zeros(0, int)
+        return pick(self.raters.ids.rows, raters[self.raters.rows["banned"][raters] != 0])
 
     def snapshot(self, name: str) -> Ratings | Rankings:
         board, definition = self.boards.row(name), self.boards.definition(name)

@@ -78,6 +78,7 @@ def add(live: Live, row: int) -> None:
     _move_item(live, rating, weight, board)
     rating.weight = weight
     rater.count += 1
+    rater.ever_live = item.ever_live = True
     sums.steadiness += item.steadiness
     sums.agreement += item.steadiness * agreement(rating.value, item.score, width)
     rater.score, rater.steadiness = _score(sums), sums.steadiness

@@ -50,6 +50,9 @@ class RankingStore(Column[StoredRanking]):
                 touched.append(row)
         self.unsaved.add(np.array(touched, int))
 
+    def rows_on(self, board: int) -> int:
+        return len(self._by_key[board])
+
     def erase_board(self, board: int) -> None:
         for (rater, list_id), row in self._by_key[board].items():
             self.rows[row] = StoredRanking(rater, list_id)

@@ -10,7 +10,8 @@ BOARD = np.dtype(
         ("newcomer", "<f8"),  # the weight of a rater's first rating
         ("floor", "<f8"),  # the least weight of any rating
         ("replaced", "<i8"),  # ratings and rankings that another has superseded
-        ("holds", "<i8"),
+        ("banned", "<i4"),  # how many raters are
+        ("holds", "<i4"),
     ]
 )
 NOTHING, RATINGS, RANKINGS = range(3)
@@ -22,7 +23,8 @@ RATER = np.dtype(
         ("count", "<i4"),
         ("score", "<f8"),  # as of the rater's last event, like steadiness
         ("steadiness", "<f8"),
-        ("banned", "<i8"),
+        ("banned", "<i4"),
+        ("ever_live", "<i4"),  # whether it has had live values, which a tombstone may have to withdraw
     ]
 )
 
@@ -34,6 +36,7 @@ ITEM = np.dtype(
         ("steadiness", "<f8"),
         ("total", "<f8"),
         ("withdrawn", "<f8"),  # the weight subtracted since the item was last summed afresh
+        ("ever_live", "<i8"),
     ]
 )
 

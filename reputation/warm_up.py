@@ -1,0 +1,18 @@
+"""Compiles, or loads from the cache, the loops that a stream of ratings needs."""
+
+from reputation.definition import Definition
+from reputation.engine import Engine
+from reputation.events.batch import Batch
+from reputation.events.types import DEFAULT_BOARD, Rating
+from reputation.passes import run_pass
+from reputation.scale import Scale
+
+
+def warm_up() -> None:
+    """A worker calls this before it takes on any board, so that no event waits for the compiler."""
+    Engine().reindex()
+    engine, definition = Engine(), Definition(Scale(1, 5, 1))
+    engine.define(DEFAULT_BOARD, definition)
+    ratings = [Rating(rater, item, 1 + (rater * item) % 5) for rater in range(12) for item in range(12)]
+    engine.apply(Batch.of(ratings, arrival=0))
+    run_pass(engine.snapshot(DEFAULT_BOARD), definition)

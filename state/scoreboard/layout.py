@@ -1,0 +1,63 @@
+"""How a scoreboard lies in Redis.
+
+A pass writes one immutable run of bytes, cut into string keys, and then points the board's summary at it.
+The run is a series of arrays, called sections. For items, and likewise for raters:
+
+    item            one record of the pass's columns per item, in order of id
+    item.ids        the ids in UTF-8, end to end; a record's `id_start` and `id_end` point into it
+    item.by.NAME    row numbers, best first by the column NAME
+"""
+
+from typing import Any, Literal, TypeAlias
+
+import msgspec
+import numpy as np
+
+from reputation.definition import Definition
+
+Subject: TypeAlias = Literal["item", "rater"]
+
+SEGMENT_BYTES = 1 << 20
+ID_FIELDS = [("id_start", "<u4"), ("id_end", "<u4")]
+
+
+class Section(msgspec.Struct, array_like=True):
+    start: int
+    length: int
+    """In elements."""
+    fields: str | list[tuple[str, str]]
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype(self.fields)
+
+
+class Summary(msgspec.Struct):
+    """A board as of its latest pass."""
+
+    board: str
+    definition: Definition
+    count: int
+    """Ratings or rankings."""
+    items: int
+    raters: int
+    replaced: int
+    banned: int
+    partition: int
+    offset: int
+    """The pass includes every ledger record before this offset."""
+    time: float
+    """When its snapshot was taken, in Unix seconds."""
+    seconds: float = 0.0
+    """How long it took."""
+    method: str = ""
+    """The one that decided."""
+    notes: list[str] = []
+
+
+class Scoreboard(msgspec.Struct):
+    summary: Summary
+    key: str
+    """Segment `n` is the key `{key}:{n}`."""
+    segments: int
+    sections: dict[str, Section]

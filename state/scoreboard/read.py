@@ -1,0 +1,152 @@
+"""Reads a board's latest scores: all of them, a page, or some by id."""
+
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from reputation.arrays import Records
+from reputation.errors import InputError
+from reputation.passes import Columns
+from state.scoreboard.layout import ID_FIELDS, SEGMENT_BYTES, Scoreboard, Subject, Summary
+from state.store import Store
+
+Result = TypeVar("Result")
+
+_decode = msgspec.json.Decoder(Scoreboard).decode
+
+# Binary search, beside the data so that it takes one round trip. Lua's own `<` would follow the locale.
+_FIND = """
+local key, segment_bytes, rows_at, row_bytes, count, ids_at = unpack(ARGV, 1, 6)
+segment_bytes, count = tonumber(segment_bytes), tonumber(count)
+if count > 0 and redis.call('EXISTS', key .. ':0') == 0 then return false end
+local function read(at, length)
+    local within = at % segment_bytes
+    local segment = key .. ':' .. (at - within) / segment_bytes
+    local part = redis.call('GETRANGE', segment, within, within + length - 1)
+    if within + length <= segment_bytes then return part end
+    return part .. read(at + #part, length - #part)
+end
+local function before(a, b)
+    for place = 1, math.min(#a, #b) do
+        if a:byte(place) ~= b:byte(place) then return a:byte(place) < b:byte(place) end
+    end
+    return #a < #b
+end
+local found = {}
+for wanted = 7, #ARGV do
+    local low, high = 0, count - 1
+    while low <= high do
+        local middle = math.floor((low + high) / 2)
+        local first, last = struct.unpack('<I4I4', read(rows_at + middle * row_bytes, 8))
+        local id = read(ids_at + first, last - first)
+        if id == ARGV[wanted] then found[#found + 1] = middle break end
+        if before(id, ARGV[wanted]) then low = middle + 1 else high = middle - 1 end
+    end
+end
+return found
+"""
+
+
+class NoBoardError(InputError):
+    pass
+
+
+class _ReplacedError(Exception):
+    """A newer pass swapped its scores in during the read."""
+
+
+class Rows(NamedTuple):
+    ids: list[str]
+    columns: Columns
+
+
+class Reader:
+    """One pass's scores. Get one from `read`."""
+
+    def __init__(self, store: Store, scoreboard: Scoreboard) -> None:
+        self._store, self._key, self._sections = store, scoreboard.key, scoreboard.sections
+        self.summary = scoreboard.summary
+
+    async def everything(self, subject: Subject) -> Rows:
+        records, text = await self.section(subject), await self.section(f"{subject}.ids")
+        bounds, joined = [0, *records["id_end"].tolist()], text.tobytes()
+        return _rows([joined[start:end].decode() for start, end in pairwise(bounds)], records)
+
+    async def page(self, subject: Subject, by: str, start: int, size: int) -> Rows:
+        """Best first by the column `by`."""
+        if (order := f"{subject}.by.{by}") not in self._sections:
+            raise InputError(f"board {self.summary.board!r} has no column {by!r} to sort by")
+        return await self.rows(subject, (await self.section(order, start, start + size)).tolist())
+
+    async def find(self, subject: Subject, ids: Sequence[str]) -> list[int]:
+        """The row numbers of those ids that the board has."""
+        rows, text = self._sections[subject], self._sections[f"{subject}.ids"]
+        layout = self._key, SEGMENT_BYTES, rows.start, rows.dtype.itemsize, rows.length, text.start
+        found: list[int] | None = await self._store.redis.eval(_FIND, 0, *layout, *ids)
+        if not isinstance(found, list):
+            raise _ReplacedError
+        return found
+
+    async def rows(self, subject: Subject, numbers: Iterable[int]) -> Rows:
+        packed = await self.spans(subject, [(number, number + 1) for number in numbers])
+        records = np.frombuffer(b"".join(packed), self._sections[subject].dtype)
+        ids = await self.spans(f"{subject}.ids", records[["id_start", "id_end"]].tolist())
+        return _rows([each.decode() for each in ids], records)
+
+    async def section(self, name: str, start: int = 0, end: int | None = None) -> NDArray[Any]:
+        section = self._sections[name]
+        end = section.length if end is None else min(end, section.length)
+        (packed,) = await self.spans(name, [(min(start, end), end)])
+        return np.frombuffer(packed, section.dtype)
+
+    async def spans(self, name: str, spans: Sequence[tuple[int, int]]) -> list[bytes]:
+        """The bytes of each `start:end` of a section's elements, in one round trip."""
+        section, pipeline = self._sections[name], self._store.redis.pipeline(transaction=False)
+        size, pieces = section.dtype.itemsize, [0]
+        for start, end in spans:
+            at, stop = section.start + start * size, section.start + end * size
+            while at < stop:
+                segment, within = divmod(at, SEGMENT_BYTES)
+                length = min(stop - at, SEGMENT_BYTES - within)
+                pipeline.getrange(f"{self._key}:{segment}", within, within + length - 1)
+                at += length
+            pieces.append(len(pipeline))
+        parts = await pipeline.execute()
+        if not all(parts):
+            raise _ReplacedError
+        return [b"".join(parts[first:last]) for first, last in pairwise(pieces)]
+
+
+async def read(store: Store, board: str, query: Callable[[Reader], Awaitable[Result]]) -> Result:
+    """Run a query on a board's latest scores, and again if a pass replaces them meanwhile."""
+    tried = None
+    while stored := await store.redis.hget(store.key("boards"), board):
+        if stored == tried:
+            raise InputError(
+                f"part of the scores of board {board!r} is missing from Redis: restart its worker"
+            )
+        try:
+            return await query(Reader(store, _decode(stored)))
+        except _ReplacedError:
+            tried = stored
+    raise NoBoardError(f"there is no board {board!r}")
+
+
+async def read_summary(store: Store, board: str) -> Summary | None:
+    stored = await store.redis.hget(store.key("boards"), board)
+    return _decode(stored).summary if stored else None
+
+
+async def read_summaries(store: Store) -> list[Summary]:
+    """Every board, by name."""
+    stored = await store.redis.hvals(store.key("boards"))
+    return sorted((_decode(each).summary for each in stored), key=lambda summary: summary.board)
+
+
+def _rows(ids: list[str], records: Records) -> Rows:
+    names = (records.dtype.names or ())[len(ID_FIELDS) :]
+    return Rows(ids, {name: np.ascontiguousarray(records[name]) for name in names})

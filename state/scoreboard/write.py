@@ -1,0 +1,92 @@
+"""Packs a pass's columns, and swaps them in for a board's previous scores."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+from uuid import uuid4
+
+import msgspec
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from reputation.arrays import Ints, Records
+from reputation.passes import Columns, Verdict
+from state.errors import FencedError
+from state.journal import journal_key
+from state.scoreboard.layout import ID_FIELDS, SEGMENT_BYTES, Scoreboard, Section, Subject, Summary
+from state.store import Store
+
+Sections: TypeAlias = dict[str, NDArray[Any]]
+
+ABANDONED_SECONDS = 600
+"""Segments expire until they are swapped in, so a worker that dies half way leaves nothing behind."""
+
+_SWAP = """
+if redis.call('HGET', KEYS[1], 'epoch') ~= ARGV[1] then return 0 end
+local function each_segment(scoreboard, command)
+    if not scoreboard or scoreboard == '' then return end
+    local parsed = cjson.decode(scoreboard)
+    for segment = 0, parsed.segments - 1 do redis.call(command, parsed.key .. ':' .. segment) end
+end
+local old, new = redis.call('HGET', KEYS[2], ARGV[2]), ARGV[3]
+if old == new then return 1 end
+if new == '' then redis.call('HDEL', KEYS[2], ARGV[2]) else redis.call('HSET', KEYS[2], ARGV[2], new) end
+each_segment(new, 'PERSIST')
+each_segment(old, 'UNLINK')
+return 1
+"""
+
+
+def pack(item_ids: list[str], rater_ids: list[str], verdict: Verdict) -> Sections:
+    items, _ = _pack("item", item_ids, verdict.items, ["score", *verdict.fits])
+    raters, _ = _pack("rater", rater_ids, verdict.raters, ["reputation"])
+    return items | raters
+
+
+async def replace(store: Store, epoch: int, summary: Summary, sections: Sections) -> None:
+    """Readers see the old scores or the new ones, never a mixture."""
+    layout, size = {}, 0
+    for name, array in sections.items():
+        fields: Any = array.dtype.descr if array.dtype.names else array.dtype.str
+        layout[name] = Section(size, len(array), fields)
+        size += array.nbytes
+    run = memoryview(np.concatenate([array.view(np.uint8) for array in sections.values()]).data)
+    starts = range(0, size, SEGMENT_BYTES)
+    scoreboard = Scoreboard(summary, store.key("scores", uuid4().hex), len(starts), layout)
+    for segment, start in enumerate(starts):
+        await store.redis.set(
+            f"{scoreboard.key}:{segment}", run[start : start + SEGMENT_BYTES], ex=ABANDONED_SECONDS
+        )
+    await _swap(store, summary.partition, epoch, summary.board, msgspec.json.encode(scoreboard))
+
+
+async def remove(store: Store, partition: int, epoch: int, board: str) -> None:
+    await _swap(store, partition, epoch, board, b"")
+
+
+async def _swap(store: Store, partition: int, epoch: int, board: str, scoreboard: bytes) -> None:
+    keys = journal_key(store, partition), store.key("boards")
+    if not await store.redis.eval(_SWAP, len(keys), *keys, epoch, board, scoreboard):
+        raise FencedError("Redis has a newer owner, or was flushed")
+
+
+def _pack(
+    subject: Subject, ids: list[str], columns: Columns, sortable: Iterable[str]
+) -> tuple[Sections, Ints]:
+    """The sections, and the snapshot's number for each of their rows."""
+    unsorted = pl.Series(ids, dtype=pl.String)
+    order = unsorted.arg_sort()
+    in_order, numbers = unsorted.gather(order), order.to_numpy()
+    rows: Records = np.empty(
+        len(ids), ID_FIELDS + [(name, column.dtype.str) for name, column in columns.items()]
+    )
+    lengths = in_order.str.len_bytes().to_numpy()
+    rows["id_end"] = lengths.cumsum()
+    rows["id_start"] = rows["id_end"] - lengths
+    for name, column in columns.items():
+        rows[name] = column.take(numbers)
+    text = np.frombuffer(in_order.str.join("").item().encode(), np.uint8)
+    orders = {
+        f"{subject}.by.{name}": np.argsort(-rows[name], kind="stable").astype("<u4") for name in sortable
+    }
+    return {subject: rows, f"{subject}.ids": text, **orders}, numbers
