@@ -1,0 +1,1 @@
+"""Kafka plumbing: connections, topics, and sending in batches."""

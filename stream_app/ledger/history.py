@@ -1,0 +1,95 @@
+"""Reads one board's history back out of the ledger, without writing anything."""
+
+from contextlib import aclosing
+from dataclasses import replace
+
+import numpy as np
+
+from reputation.arrays import pick
+from reputation.definition import Definition
+from reputation.errors import InputError
+from reputation.events.batch import Action, Batch, Order, unix_seconds
+from reputation.events.types import Rating
+from reputation.logs import Log, RankingLog, RatingLog
+from stream_app.kafka.topics import find_ledger
+from stream_app.ledger.records import Claim, Delete, Events, Record
+from stream_app.ledger.replica import Replica
+from stream_app.ledger.topic import Ledger
+from stream_app.settings import Settings
+
+
+async def read_history(settings: Settings, board: str) -> tuple[Log, Definition]:
+    """The events that the board accepted, in time order, less those of banned raters and deleted items."""
+    ledger = Ledger(settings, await find_ledger(settings))
+    partition, history = ledger.partition_of(board), _History(board)
+    if end := (await ledger.verify({}))[partition]:
+        async with aclosing(ledger.read(partition, 0)) as runs:
+            async for run in runs:
+                for place, record in run:
+                    history.add(place.offset, record)
+                if run and run[-1][0].offset + 1 >= end:
+                    break
+    return history.finish()
+
+
+class _History:
+    def __init__(self, board: str) -> None:
+        self._board, self._replica = board, Replica()
+        self._batches: list[Batch] = []
+
+    def add(self, offset: int, record: Record) -> None:
+        if isinstance(record, Events):
+            if self._board in record.batch.boards:
+                mine = record.batch.board == record.batch.boards.index(self._board)
+                events, rejections = self._replica.apply_events(record.take(mine.nonzero()[0]))
+                accepted = np.delete(np.arange(len(events.batch)), [each.row for each in rejections])
+                self._batches.append(events.batch.take(accepted))
+        elif not isinstance(record, Claim) and record.board == self._board:
+            took_effect = self._replica.apply_command(offset, record)
+            if took_effect and isinstance(record, Delete):
+                item = record.item
+                self._batches = [] if item is None else [_without_item(each, item) for each in self._batches]
+
+    def finish(self) -> tuple[Log, Definition]:
+        engine = self._replica.engine
+        definition = engine.boards.definition(self._board)
+        if definition is None:
+            raise InputError(f"there is no board {self._board!r}")
+        banned = set(engine.banned(self._board))
+        batches = [
+            batch.take(np.flatnonzero([id_ not in banned for id_ in batch.rater])) for batch in self._batches
+        ]
+        if definition.scale:
+            return _rating_log(self._board, batches), definition
+        events = [batch.event(row) for batch in batches for row in range(len(batch))]
+        rankings = [event for event in events if not isinstance(event, Rating)]
+        return RankingLog(
+            self._board, sorted(rankings, key=lambda event: unix_seconds(event.time))
+        ), definition
+
+
+def _rating_log(board: str, batches: list[Batch]) -> RatingLog:
+    raters: dict[str, int] = {}
+    items: dict[str, int] = {}
+    rater = np.array(
+        [raters.setdefault(id_, len(raters)) for batch in batches for id_ in batch.rater], np.int32
+    )
+    item = np.array([items.setdefault(id_, len(items)) for batch in batches for id_ in batch.item], np.int32)
+    value = np.concatenate([np.zeros(0), *(batch.value for batch in batches)])
+    time = np.concatenate([np.zeros(0), *(batch.time for batch in batches)])
+    return RatingLog(board, list(raters), list(items), rater, item, value, time)[
+        np.argsort(time, kind="stable")
+    ]
+
+
+def _without_item(batch: Batch, item: str) -> Batch:
+    """A ranking that listed nothing else becomes a retraction, since it still replaced the one before."""
+    action, orders = batch.action.copy(), {}
+    for row, order in batch.orders.items():
+        kept = np.flatnonzero([listed != item for listed in order.items])
+        if len(kept):
+            orders[row] = Order(pick(order.items, kept), pick(order.ranks, kept), order.below)
+        else:
+            action[row] = Action.RETRACT_RANKING
+    others = (action >= Action.RANK) | np.array([id_ != item for id_ in batch.item], bool)
+    return replace(batch, action=action, orders=orders).take(others.nonzero()[0])

@@ -1,0 +1,70 @@
+"""Writes and reads the ledger topic, and refuses one that is no longer whole."""
+
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from aiokafka import AIOKafkaProducer, TopicPartition
+from aiokafka.errors import OffsetOutOfRangeError
+
+from state.errors import UnsafeError
+from state.position import Fingerprint
+from stream_app.kafka import clients
+from stream_app.kafka.fingerprints import fingerprint, held_offsets, record_at, still_holds
+from stream_app.ledger import records
+from stream_app.ledger.records import Record
+from stream_app.settings import Settings
+
+Entry: TypeAlias = tuple[Fingerprint, Record]
+
+
+@dataclass(frozen=True)
+class Ledger:
+    settings: Settings
+    partitions: list[TopicPartition]
+
+    def partition_of(self, board: str) -> int:
+        return records.partition_of(board, len(self.partitions))
+
+    async def append(self, producer: AIOKafkaProducer, partition: int, record: Record) -> int:
+        """Returns the offset of the record's last message, once it is acknowledged."""
+        headers = records.headers(len(self.partitions))
+        messages = [(None, message, headers) for message in records.encode(record)]
+        return (await clients.send_all(producer, self.partitions[partition], messages))[-1][-1]
+
+    async def read(self, partition: int, offset: int) -> AsyncGenerator[list[Entry]]:
+        """Runs of records from an offset on, for ever. A run is empty when nothing came for a while."""
+        where = self.partitions[partition]
+        async with clients.consumer(self.settings, max_partition_fetch_bytes=512 * 1024) as consumer:
+            consumer.assign([where])
+            consumer.seek(where, offset)
+            while True:
+                try:
+                    run = (await consumer.getmany(timeout_ms=1000)).get(where, [])
+                except OffsetOutOfRangeError:
+                    raise self._lost(partition) from None
+                if run and (run[0].offset, run[-1].offset) != (offset, offset + len(run) - 1):
+                    raise self._lost(partition)
+                offset += len(run)
+                yield [(fingerprint(each), records.decode(each, len(self.partitions))) for each in run]
+
+    async def verify(self, applied: dict[int, Fingerprint | None]) -> dict[int, int]:
+        """Check the ledger, given the last record applied from some partitions. Returns where each ends."""
+        async with clients.consumer(self.settings) as consumer:
+            held = await held_offsets(consumer, self.partitions)
+        for partition, last in applied.items():
+            where = self.partitions[partition]
+            if last and not await still_holds(self.settings, where, last, held[where]):
+                raise self._lost(partition)
+        for where, offsets in held.items():
+            if offsets.start > 0:
+                problem = f"the start of {where.topic} is gone from partition {where.partition}"
+                raise UnsafeError(f"{problem}, so its boards cannot be rebuilt: restore the topic")
+        oldest = next((where for where, offsets in held.items() if offsets), None)
+        if oldest and (first := await record_at(self.settings, oldest, 0)):
+            records.decode(first, len(self.partitions))
+        return {where.partition: offsets.stop for where, offsets in held.items()}
+
+    def _lost(self, partition: int) -> UnsafeError:
+        problem = f"{self.partitions[partition].topic} was recreated or truncated"
+        return UnsafeError(f"{problem}: partition {partition} no longer holds what was read from it")

@@ -1,0 +1,57 @@
+"""Settings, from `REPUTATION_*` environment variables. Each has a working default."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from reputation.errors import InputError
+from reputation.scale import Scale
+
+Port = Annotated[int, Field(ge=0, le=65535)]
+
+
+def _scale(value: Any) -> Any:
+    return Scale.parse(value) if isinstance(value, str) else value
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="REPUTATION_", env_ignore_empty=True, arbitrary_types_allowed=True, frozen=True
+    )
+
+    kafka: str = "127.0.0.1:9092"
+    redis: SecretStr = SecretStr("redis://127.0.0.1:6379")
+    prefix: str = Field("reputation", pattern=r"^[A-Za-z0-9._-]{1,200}$")
+
+    default_scale: Annotated[Scale | None, NoDecode, BeforeValidator(_scale)] = None
+    refresh_seconds: float = Field(5, ge=0, allow_inf_nan=False)
+    session_seconds: float = Field(10, ge=1, le=300)
+    stall_seconds: float = Field(60, gt=0)
+    partitions: int = Field(8, ge=1, le=1024)
+    replication: int | None = Field(None, ge=1)
+    events_generation: int = Field(0, ge=0)
+
+    kafka_tls: bool = False
+    kafka_ca_file: Path | None = None
+    kafka_sasl: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] | None = None
+    kafka_username: str | None = None
+    kafka_password: SecretStr | None = None
+
+    http_host: str = "127.0.0.1"
+    http_port: Port = 8080
+    http_token: SecretStr | None = None
+    metrics_host: str = "127.0.0.1"
+    metrics_port: Port | None = None
+
+    def __init__(self, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except ValidationError as invalid:
+            # Pydantic's own message repeats the input, which may be a secret.
+            problem = invalid.errors()[0]
+            raise InputError(f"REPUTATION_{str(problem['loc'][0]).upper()}: {problem['msg']}") from None
+
+    def topic(self, name: Literal["events", "ledger", "live", "scores", "rejected"]) -> str:
+        return f"{self.prefix}.{name}"

@@ -1,0 +1,91 @@
+"""The Faust app: three agents, and the tasks that feed them.
+
+Faust spends about as long on one message as the engine does on dozens of events, so agents are given
+whole runs of them, over channels, by readers of our own.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import partial, wraps
+from pathlib import Path
+from typing import Any
+
+import faust
+
+from stream_app.ledger.topic import Entry
+from stream_app.worker import guard
+from stream_app.worker.group import Group
+from stream_app.worker.intake import Run, take_in
+from stream_app.worker.owner import Owner
+from stream_app.worker.refresh import Refresher
+from stream_app.worker.services import Services
+from stream_app.worker.shard import Shard
+
+TICK_SECONDS = 0.05
+LARGE_BOARD = 50_000
+"""Boards with more rows than this queue apart, so that small ones never wait for them."""
+PASSES_AT_ONCE = 2
+
+
+class _App(faust.App):  # type: ignore[misc]
+    class BootStrategy(faust.App.BootStrategy):  # type: ignore[misc]
+        enable_kafka = enable_web = enable_sensors = False
+
+
+def create_app(
+    services: Services, group: Group, owner: Owner, folder: Path, fail: Callable[[BaseException], None]
+) -> faust.App:
+    """`fail` hears of any error. Faust would restart the agent, on state that may be half updated."""
+    app = _App(services.settings.prefix, datadir=folder, loop=asyncio.get_running_loop())
+    app.flow_control.resume()  # Otherwise Faust's consumer does this, after its first rebalance.
+    event_runs, ledger_runs = app.channel(maxsize=1), app.channel(maxsize=1)
+    small_boards, large_boards = app.channel(maxsize=0), app.channel(maxsize=0)
+
+    async def intake_agent(runs: AsyncIterator[Run]) -> None:
+        async for run in runs:
+            await take_in(services, run)
+            group.acknowledge(run)
+
+    async def board_agent(runs: AsyncIterator[tuple[Shard, list[Entry]]]) -> None:
+        async for shard, entries in runs:
+            await shard.apply(entries)
+
+    async def periodic_agent(due: AsyncIterator[tuple[Refresher, str]]) -> None:
+        async for refresher, board in due:
+            await refresher.refresh(board)
+
+    async def read_events() -> None:
+        while True:
+            await event_runs.put(await group.poll())
+
+    async def tick() -> None:
+        while True:
+            await asyncio.sleep(TICK_SECONDS)
+            for shard in list(owner.shards.values()):
+                for board, size in shard.refresher.take_due():
+                    await (large_boards if size > LARGE_BOARD else small_boards).put((shard.refresher, board))
+
+    def supervised(work: Callable[..., Awaitable[None]]) -> Callable[..., Awaitable[None]]:
+        @wraps(work)
+        async def run(*arguments: Any) -> None:
+            try:
+                await work(*arguments)
+            except Exception as error:
+                fail(error)
+
+        return run
+
+    app.agent(event_runs)(supervised(intake_agent))
+    app.agent(ledger_runs)(supervised(board_agent))
+    for name, boards in {"small_boards": small_boards, "large_boards": large_boards}.items():
+        app.agent(boards, name=name, concurrency=PASSES_AT_ONCE)(supervised(periodic_agent))
+    feeders = read_events, partial(owner.run, ledger_runs.put), tick
+    keepers = (
+        group.follow_assignments,
+        group.watch_lag,
+        services.notices.run,
+        partial(guard.keep_watch, services),
+    )
+    for work in (*feeders, *keepers):
+        app.task(supervised(work))
+    return app

@@ -1,0 +1,95 @@
+"""Publishes the items and raters that Mizzaro's update has moved."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from itertools import repeat, zip_longest
+from typing import Any
+
+import numpy as np
+
+from reputation.arrays import Ints, pick, portions
+from reputation.engine import Engine
+from reputation.engine.roster import Roster
+from reputation.events.updates import LiveItem, LiveRater, Version
+from stream_app.worker import metrics
+from stream_app.worker.outlet import Outlet
+
+ROWS_PER_SEND = 1000
+UPDATES_PER_SECOND = 80_000
+LONGEST_PAUSE = 1.0
+
+_NONE = np.zeros(0, int)
+
+
+class Pace:
+    """Holds a worker's live updates to a rate. Under load, changes to one key merge during the pauses."""
+
+    def __init__(self) -> None:
+        self._free_at = 0.0
+
+    async def rest(self, updates: int) -> None:
+        now = time.monotonic()
+        self._free_at = min(max(self._free_at, now) + updates / UPDATES_PER_SECOND, now + LONGEST_PAUSE)
+        if self._free_at - now > 0.002:
+            await asyncio.sleep(self._free_at - now)
+
+
+class LivePublisher:
+    def __init__(self, engine: Engine, lock: asyncio.Lock, outlet: Outlet, pace: Pace) -> None:
+        self._engine, self._lock, self._outlet, self._pace = engine, lock, outlet, pace
+        self._woken = asyncio.Event()
+        self._oldest: float | None = None
+        self._owed: Iterator[tuple[Ints, Ints]] = iter(())
+
+    def wake(self, oldest: float | None = None) -> None:
+        """`oldest` is when the oldest of the new events reached Kafka."""
+        self._oldest = self._oldest or oldest
+        self._woken.set()
+
+    def republish(self) -> None:
+        """Send every key again, a little at a time, behind whatever is new."""
+        rosters = self._engine.items, self._engine.raters
+        items, raters = (roster.rows["ever_live"][: roster.size].nonzero()[0] for roster in rosters)
+        self._owed = _in_portions(items, raters)
+        self.wake()
+
+    async def run(self) -> None:
+        while await self._woken.wait():
+            async with self._lock:
+                self._woken.clear()
+                items, raters = self._engine.items.moved.take(), self._engine.raters.moved.take()
+                oldest, self._oldest = self._oldest, None
+            for portion in _in_portions(items, raters):
+                await self._publish(*portion)
+            if oldest:
+                metrics.LIVE_LATENCY.observe(time.time() - oldest)
+            if owed := next(self._owed, None):
+                await self._publish(*owed)
+                self._woken.set()
+            await self._pace.rest(len(items) + len(raters))
+
+    async def _publish(self, items: Ints, raters: Ints) -> None:
+        version = self._outlet.next_version()
+        async with self._lock:
+            item_keys, item_updates = self._updates(self._engine.items, items, version)
+            rater_keys, rater_updates = self._updates(self._engine.raters, raters, version)
+        await self._outlet.publish(version, item_keys + rater_keys, item_updates + rater_updates)
+
+    def _updates(self, roster: Roster, rows: Ints, version: Version) -> tuple[list[Any], list[Any]]:
+        records, ids = roster.rows.take(rows), pick(roster.ids.rows, rows)
+        boards, count = self._engine.boards.names(records["board"]), records["count"]
+        mizzaro = records["score"].tolist(), records["steadiness"].tolist(), repeat(version)
+        updates: list[Any]
+        if roster is self._engine.items:
+            subject, mean = "item", records["total"] / np.maximum(count, 1)
+            updates = list(map(LiveItem, boards, ids, count.tolist(), mean.tolist(), *mizzaro))
+        else:
+            subject, updates = "rater", list(map(LiveRater, boards, ids, count.tolist(), *mizzaro))
+        for gone in (count == 0).nonzero()[0].tolist():
+            updates[gone] = None
+        return list(zip(boards, repeat(subject), ids, strict=False)), updates
+
+
+def _in_portions(items: Ints, raters: Ints) -> Iterator[tuple[Ints, Ints]]:
+    return zip_longest(portions(items, ROWS_PER_SEND), portions(raters, ROWS_PER_SEND), fillvalue=_NONE)

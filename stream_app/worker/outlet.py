@@ -1,0 +1,78 @@
+"""A shard's partition of an output topic."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from itertools import repeat
+from typing import Any, Literal
+
+import msgspec
+
+from reputation.events.updates import Version
+from state import activity
+from state.errors import FencedError
+from stream_app.kafka.clients import send_all
+from stream_app.worker.services import Services
+
+log = logging.getLogger(__name__)
+
+_encode_lines = msgspec.json.Encoder().encode_lines
+
+
+class Outlet:
+    """Only one shard writes to the partition, so it knows the offset that each of its messages must get.
+
+    A former owner that was paused may wake and send stale values, which compaction would keep. It cannot
+    be relied on to say so, but the offsets give it away.
+    """
+
+    def __init__(
+        self, services: Services, topic: Literal["live", "scores"], partition: int, epoch: int
+    ) -> None:
+        self._services, self._topic = services, topic
+        self._partition = getattr(services.topics, topic)[partition]
+        self._producer = services.live_producer if topic == "live" else services.scores_producer
+        self._epoch, self._sequence = epoch, 0
+        self._next_offset: int | None = None
+        self._disturbed = self.closed = False
+        self._sending = asyncio.Lock()
+
+    async def open(self) -> None:
+        self._next_offset = await self._end()
+
+    def next_version(self) -> Version:
+        self._sequence += 1
+        return self._epoch, self._sequence
+
+    async def publish(
+        self, version: Version, keys: Sequence[tuple[str, str, str]], updates: Sequence[Any]
+    ) -> None:
+        """An update of None is a tombstone."""
+        encoded_keys = _encode_lines(keys).splitlines()
+        values = [None if line == b"null" else line for line in _encode_lines(updates).splitlines()]
+        headers = repeat([("version", msgspec.json.encode(version))])
+        async with self._sending:
+            if self.closed:
+                raise FencedError("the shard has ended")
+            for sent in await send_all(
+                self._producer, self._partition, zip(encoded_keys, values, headers, strict=False)
+            ):
+                self._disturbed |= sent.start != self._next_offset
+                self._next_offset = sent.stop
+        self._services.notices.post(
+            activity.broadcast, activity.Updates(self._topic, version, encoded_keys, values)
+        )
+
+    async def was_disturbed(self) -> bool:
+        """Whether anything else has written to the partition since this was last asked."""
+        if (expected := self._next_offset) is not None and not self._sending.locked():
+            end = await self._end()
+            if end != expected == self._next_offset and not self._sending.locked():
+                self._disturbed, self._next_offset = True, end
+        disturbed, self._disturbed = self._disturbed, False
+        if disturbed:
+            log.warning("another writer touched %s, partition %d: publishing it all again", *self._partition)
+        return disturbed
+
+    async def _end(self) -> int:
+        return int((await self._services.probe.end_offsets([self._partition]))[self._partition])

@@ -1,0 +1,80 @@
+"""Keeps a shard running for each ledger partition that the group has given this worker."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+
+from redis.exceptions import RedisError
+
+from state.errors import FencedError
+from state.journal import Journal, read_head
+from stream_app.ledger.records import Claim
+from stream_app.ledger.replica import Replica
+from stream_app.ledger.topic import Entry
+from stream_app.worker.live import Pace
+from stream_app.worker.services import Services
+from stream_app.worker.shard import Shard
+
+log = logging.getLogger(__name__)
+
+RETRY_SECONDS = 1
+"""Also gives a worker that was paused the time to learn that the group has moved on without it."""
+
+
+class Owner:
+    def __init__(self, services: Services) -> None:
+        self.shards: dict[int, Shard] = {}
+        self._services, self._pace = services, Pace()
+        self._wanted: set[int] = set()
+        self._changed = asyncio.Event()
+
+    def own(self, partitions: set[int]) -> None:
+        """A partition that the worker already had keeps its shard."""
+        for partition in partitions - self._wanted:
+            self._services.health.unready[f"partition {partition}"] = "loading"
+        self._wanted = partitions
+        self._changed.set()
+
+    def offsets(self) -> dict[int, int]:
+        return {partition: shard.replica.position.offset for partition, shard in self.shards.items()}
+
+    async def run(self, deliver: Callable[[tuple[Shard, list[Entry]]], Awaitable[None]]) -> None:
+        """`deliver` hands ledger records to the board agent."""
+        tasks: dict[int, asyncio.Task[None]] = {}
+        async with asyncio.TaskGroup() as group:
+            while await self._changed.wait():
+                self._changed.clear()
+                for partition in tasks.keys() - self._wanted:
+                    tasks[partition].cancel()
+                    await asyncio.wait([tasks.pop(partition)])
+                    self._services.health.forget(f"partition {partition}")
+                for partition in self._wanted - tasks.keys():
+                    tasks[partition] = group.create_task(self._keep(partition, deliver))
+
+    async def _keep(
+        self, partition: int, deliver: Callable[[tuple[Shard, list[Entry]]], Awaitable[None]]
+    ) -> None:
+        health, part = self._services.health, f"partition {partition}"
+        while True:
+            try:
+                health.forget(part)
+                health.unready[part] = "loading"
+                self.shards[partition] = await self._take_over(partition)
+                await self.shards[partition].run(deliver)
+            except* (FencedError, RedisError) as ended:
+                log.warning(
+                    "partition %d: dropping its memory, to load it again: %s", partition, ended.exceptions[0]
+                )
+            finally:
+                self.shards.pop(partition, None)
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async def _take_over(self, partition: int) -> Shard:
+        """Claim the partition in the ledger, fence off earlier owners in Redis, and load what they left."""
+        services = self._services
+        head = await read_head(services.store, partition)
+        await services.ledger.verify({partition: head.position.last})
+        await services.store.check_writable()
+        epoch = await services.ledger.append(services.ledger_producer, partition, Claim(services.name))
+        journal = Journal(services.store, partition, epoch)
+        return Shard(services, journal, Replica(*await journal.open()), self._pace)

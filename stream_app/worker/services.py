@@ -1,0 +1,68 @@
+"""The connections that the parts of a worker share."""
+
+import os
+import socket
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+
+from state.journal import read_head
+from state.store import Store
+from stream_app.kafka import clients
+from stream_app.kafka.topics import Topics, repair_topics
+from stream_app.ledger.topic import Ledger
+from stream_app.redis_client import open_store
+from stream_app.settings import Settings
+from stream_app.worker.health import Health, serve_health
+from stream_app.worker.notices import Notices
+from stream_app.worker.rejected import RejectedTopic
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    name: str
+    topics: Topics
+    ledger: Ledger
+    store: Store
+    health: Health
+    notices: Notices
+    rejected: RejectedTopic
+    probe: AIOKafkaConsumer
+    """Only asks where partitions begin and end."""
+    # A producer has one request in flight per broker, so a shared one would queue live updates behind scores.
+    ledger_producer: AIOKafkaProducer
+    live_producer: AIOKafkaProducer
+    scores_producer: AIOKafkaProducer
+
+
+@asynccontextmanager
+async def connect(settings: Settings) -> AsyncIterator[Services]:
+    """Connect to Redis and Kafka, and refuse to go on unless what they hold belongs together."""
+    async with AsyncExitStack() as stack:
+        enter, health = stack.enter_async_context, Health(settings.stall_seconds)
+        await enter(serve_health(settings, health))
+        store = await enter(open_store(settings))
+        await store.server_id()
+        topics = await repair_topics(settings)
+        ledger = Ledger(settings, topics.ledger)
+        heads = {each.partition: await read_head(store, each.partition) for each in topics.ledger}
+        await ledger.verify({partition: head.position.last for partition, head in heads.items()})
+        ledger_producer = await enter(clients.producer(settings, compression_type="lz4"))
+        notices = Notices(store)
+        yield Services(
+            settings=settings,
+            name=f"{socket.gethostname()}:{os.getpid()}",
+            topics=topics,
+            ledger=ledger,
+            store=store,
+            health=health,
+            notices=notices,
+            rejected=RejectedTopic(ledger_producer, topics, notices),
+            probe=await enter(clients.consumer(settings)),
+            ledger_producer=ledger_producer,
+            live_producer=await enter(clients.producer(settings)),
+            scores_producer=await enter(clients.producer(settings)),
+        )

@@ -1,0 +1,88 @@
+"""Checks that the events topic is still the one that the ledger was made from.
+
+In a recreated topic the offsets start again, and new events would be dropped as repeats.
+"""
+
+import logging
+import time
+from collections import Counter
+
+from aiokafka import TopicPartition
+from redis.exceptions import RedisError
+
+from state import activity
+from state.errors import UnsafeError
+from state.journal import read_head
+from state.position import Fingerprint
+from stream_app.kafka.fingerprints import held_offsets, still_holds
+from stream_app.kafka.offsets import committed_offsets
+from stream_app.worker import metrics
+from stream_app.worker.services import Services
+
+log = logging.getLogger(__name__)
+
+
+async def where_to_start(services: Services, partitions: list[TopicPartition]) -> dict[TopicPartition, int]:
+    if not partitions:
+        return {}
+    last_read = await verify(services, partitions)
+    committed = await committed_offsets(services.settings, partitions)
+    held = await held_offsets(services.probe, partitions)
+    for partition in set(partitions) - set(committed):
+        # The group's offsets may have expired. Start over, and let the ledger drop the repeats.
+        next_unread = last_read[partition].offset + 1 if partition in last_read else held[partition].start
+        committed[partition] = min(next_unread, held[partition].start)
+    return await skip_expired(services, committed)
+
+
+async def skip_expired(services: Services, wanted: dict[TopicPartition, int]) -> dict[TopicPartition, int]:
+    """The nearest offsets that Kafka still holds. Those skipped are reported."""
+    held = await held_offsets(services.probe, list(wanted))
+    for partition, offset in wanted.items():
+        if offset > held[partition].stop:
+            raise _recreated(services, partition)
+        if (expired := held[partition].start - offset) > 0:
+            reason = (
+                f"{expired:,} offsets of {partition.topic}, partition {partition.partition}, expired unread"
+            )
+            log.error(reason)
+            metrics.EVENTS_EXPIRED.inc(expired)
+            note = activity.RejectionNote(time.time(), "expired", reason, "")
+            services.notices.post(activity.note_rejections, Counter(expired=expired), [note])
+    return {partition: max(offset, held[partition].start) for partition, offset in wanted.items()}
+
+
+async def verify(services: Services, partitions: list[TopicPartition]) -> dict[TopicPartition, Fingerprint]:
+    """Refuse a partition that no longer holds the last record known to have been read. Returns those."""
+    last_read = {where: read for where, read in (await _last_read(services)).items() if where in partitions}
+    held = await held_offsets(services.probe, list(last_read))
+    for partition, read in last_read.items():
+        if not await still_holds(services.settings, partition, read, held[partition]):
+            raise _recreated(services, partition)
+    return last_read
+
+
+async def _last_read(services: Services) -> dict[TopicPartition, Fingerprint]:
+    settings = services.settings
+    try:
+        heads = [await read_head(services.store, each.partition) for each in services.topics.ledger]
+    except RedisError:
+        return {}  # The check is repeated, and Redis being away need not stop intake.
+    known = sorted((read, source) for head in heads for source, read in head.position.last_read.items())
+    newest = max((generation for _, (generation, _) in known), default=0)
+    if newest > settings.events_generation:
+        raise UnsafeError(
+            f"the events topic has moved on to generation {newest}: set REPUTATION_EVENTS_GENERATION"
+        )
+    return {
+        TopicPartition(settings.topic("events"), number): read
+        for read, (generation, number) in known
+        if generation == settings.events_generation
+    }
+
+
+def _recreated(services: Services, partition: TopicPartition) -> UnsafeError:
+    problem = f"{partition.topic} was recreated or truncated"
+    detail = f"partition {partition.partition} no longer holds what was read from it"
+    remedy = f"to read it afresh, set REPUTATION_EVENTS_GENERATION={services.settings.events_generation + 1}"
+    return UnsafeError(f"{problem}: {detail}; {remedy}")
