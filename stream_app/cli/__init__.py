@@ -6,8 +6,13 @@ from collections.abc import Callable
 import typer
 
 from reputation.errors import ReputationError
+from stream_app.cli.boards import ban, board, delete, unban
+from stream_app.cli.demo import demo
 from stream_app.cli.posterior import posterior
+from stream_app.cli.reading import export, status, top
 from stream_app.cli.score import score
+from stream_app.cli.send import send
+from stream_app.cli.service import up, worker
 from stream_app.cli.terminal import say
 
 app = typer.Typer(
@@ -17,20 +22,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Run the service": [],
-    "Manage boards": [],
-    "Read what is running": [],
-    "Work on files, with no services": [score, posterior],
-}
-for panel, commands in COMMANDS.items():
+
+def _add(panel: str, *commands: Callable[..., None]) -> None:
     for command in commands:
         app.command(rich_help_panel=panel)(command)
 
 
-@app.callback()
-def _commands() -> None:
-    pass
+_add("Run the service", demo, up, worker)
+_add("Manage boards", board, ban, unban, delete, send)
+_add("Read what is running", top, export, status)
+_add("Work on files, with no services", score, posterior)
 
 
 def main() -> None:

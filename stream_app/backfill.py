@@ -1,0 +1,146 @@
+"""Streams a historical log to the events topic."""
+
+import asyncio
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from itertools import repeat
+
+import msgspec
+import numpy as np
+from aiokafka.partitioner import DefaultPartitioner
+
+from reputation.arrays import Floats, pick
+from reputation.definition import Definition
+from reputation.engine import Engine
+from reputation.errors import InputError
+from reputation.events import limits
+from reputation.events.batch import unix_seconds
+from reputation.events.types import Event, Rating, Retraction
+from reputation.files import check_scale
+from reputation.logs import Log, RatingLog
+from reputation.scale import Scale
+from reputation.scoring import define, inference_note
+from reputation.snapshot import UNDATED
+from state.scoreboard.read import read_summary
+from stream_app.control import Control
+from stream_app.kafka.clients import NO_HEADERS, send_all
+from stream_app.ledger.records import Define
+
+EVENTS_AT_ONCE = 4000
+
+_encode_lines = msgspec.json.Encoder().encode_lines
+
+
+async def declare_boards(control: Control, logs: Sequence[Log], scale: Scale | None) -> list[str]:
+    """Make the boards that are new, and return notes for the user.
+
+    A log with anything that its board would reject is refused here, before any of it is sent.
+    """
+    commands, inferred = [], set()
+    for log in logs:
+        _check_limits(log)
+        known = await read_summary(control.store, log.board)
+        definition = known.definition if known else define(log, scale)
+        _check_fit(log, definition, scale)
+        if not known:
+            commands.append((log, Define(log.board, definition.kind, definition.scale, only_if_new=True)))
+            if definition.scale and not scale:
+                inferred.add(inference_note(definition.scale))
+    summaries = await asyncio.gather(*(control.give(command) for _, command in commands))
+    for (log, _), summary in zip(commands, summaries, strict=True):
+        if summary:  # The board may have been there all along, with its scores still to be rebuilt.
+            _check_fit(log, summary.definition, scale)
+    return sorted(inferred)
+
+
+async def send_logs(
+    control: Control,
+    logs: Sequence[Log],
+    speed: float | None = None,
+    advance: Callable[[int], None] = lambda sent: None,
+) -> dict[str, dict[int, int]]:
+    """Send each log in order, keyed by its board, at `speed` times real time or else flat out.
+
+    Returns each board's last offset, by partition of the events topic.
+    """
+    times = [_times(log) for log in logs]
+    origin = min((each[each > UNDATED].min(initial=math.inf) for each in times), default=math.inf)
+    started = time.monotonic()
+    sent: dict[str, dict[int, int]] = {}
+
+    async def send_log(log: Log, times: Floats) -> None:
+        key, partitions = log.board.encode(), control.topics.events
+        to = DefaultPartitioner()(key, partitions, partitions)
+        due = np.maximum(times - origin, 0) / speed + started if speed else np.zeros(len(log))
+        start = 0
+        while start < len(log):
+            await asyncio.sleep(due[start] - time.monotonic())
+            end = min(max(int(np.searchsorted(due, time.monotonic())), start + 1), start + EVENTS_AT_ONCE)
+            async with turns:
+                messages = zip(repeat(key), _encode(log[start:end]), repeat(NO_HEADERS), strict=False)
+                sent[log.board] = {to.partition: (await send_all(control.producer, to, messages))[-1][-1]}
+            advance(end - start)
+            start = end
+
+    turns = asyncio.Semaphore(8)  # Bounds the encoded events held at once.
+    await asyncio.gather(*map(send_log, logs, times))
+    return sent
+
+
+def _check_fit(log: Log, definition: Definition, given: Scale | None) -> None:
+    if isinstance(log, RatingLog) != (definition.kind == "ratings"):
+        raise InputError(f"board {log.board!r} holds {definition.kind}, and the file does not")
+    if isinstance(log, RatingLog) and definition.scale:
+        if given and given != definition.scale:
+            raise InputError(
+                f"board {log.board!r} has the scale {definition.scale}: `reputation board` changes it"
+            )
+        check_scale(log, definition.scale)
+
+
+def _check_limits(log: Log) -> None:
+    times = _times(log)
+    if len(times) and times[-1] > time.time() + limits.SECONDS_AHEAD:
+        when = np.datetime64(int(times[-1]), "s")
+        raise InputError(
+            f"board {log.board!r} has a time in the future ({when} UTC), which would freeze its rating"
+        )
+    if not isinstance(log, RatingLog) and max(map(len, _encode(log)), default=0) > limits.EVENT_BYTES:
+        raise InputError(f"board {log.board!r} has a ranking of more than {limits.EVENT_BYTES:,} bytes")
+
+
+def _times(log: Log) -> Floats:
+    if isinstance(log, RatingLog):
+        return log.time
+    return np.nan_to_num([unix_seconds(event.time) for event in log.events], nan=UNDATED)
+
+
+def _encode(log: Log) -> list[bytes]:
+    return _encode_lines(list(_events(log))).splitlines()
+
+
+def _events(log: Log) -> Iterator[Event]:
+    """Every event states its time, so an undated row cannot pass for a new one."""
+    board, times = log.board, _times(log).tolist()
+    if not isinstance(log, RatingLog):
+        yield from (
+            msgspec.structs.replace(each, board=board, time=at)
+            for each, at in zip(log.events, times, strict=True)
+        )
+        return
+    for rater, item, value, at in zip(
+        pick(log.raters, log.rater), pick(log.items, log.item), log.value.tolist(), times, strict=True
+    ):
+        if math.isnan(value):
+            yield Retraction(rater, item, board=board, time=at)
+        else:
+            yield Rating(rater, item, value, board=board, time=at)
+
+
+def count_replaced(log: Log) -> int:
+    """How many of a log's ratings or rankings another in it supersedes."""
+    engine = Engine(live=False)
+    engine.define(log.board, define(log, None))
+    engine.load(log)
+    return engine.replaced(log.board)

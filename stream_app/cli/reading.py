@@ -1,0 +1,67 @@
+"""`reputation top`, `export` and `status`"""
+
+from typing import Annotated
+
+from typer import Option
+
+from stream_app.cli import options
+from stream_app.cli.output import Format, print_table
+from stream_app.cli.running import run
+from stream_app.cli.terminal import printable, say
+
+
+def top(
+    board: str,
+    limit: Annotated[int, Option("--limit", "-n", min=1, help="How many rows.")] = 10,
+    method: Annotated[
+        str | None, Option(metavar="NAME", help="Sort by this method, not by the score.")
+    ] = None,
+    raters: options.RatersOption = False,
+    format: options.FormatOption = Format.TABLE,
+) -> None:
+    """Print a board's leaders."""
+    _print_scores(board, raters, format, limit, method)
+
+
+def export(
+    board: str, raters: options.RatersOption = False, format: options.FormatOption = Format.TABLE
+) -> None:
+    """Print all of a board's scores, best first."""
+    _print_scores(board, raters, format)
+
+
+def status(format: options.FormatOption = Format.TABLE) -> None:
+    """Show the workers, the lag, the rejections, and how fresh each board's scores are."""
+    from stream_app.settings import Settings
+    from stream_app.status import read_status
+
+    found = run(read_status(Settings()))
+    for line in found.headlines():
+        print(printable(line)) if format is Format.TABLE else say(line)
+    if format is not Format.TABLE:
+        print_table(found.boards(), format)
+    elif found.summaries:
+        print()
+        print_table(found.boards().drop("paper", "beta", "lag"))
+
+
+def _print_scores(board: str, raters: bool, format: Format, limit: int = 0, by: str | None = None) -> None:
+    from state.scoreboard.layout import Subject
+    from state.scoreboard.read import read_summary
+    from state.scoreboard.tables import read_table, read_top
+    from stream_app.redis_client import open_store
+    from stream_app.settings import Settings
+
+    subject: Subject = "rater" if raters else "item"
+
+    async def show() -> None:
+        async with open_store(Settings()) as store:
+            table = await (
+                read_top(store, board, subject, limit, by) if limit else read_table(store, board, subject)
+            )
+            summary = await read_summary(store, board)
+        for note in summary.notes if summary else ():
+            say(note)
+        print_table(table, format)
+
+    run(show())

@@ -1,0 +1,34 @@
+"""Runs a command's coroutine."""
+
+import signal
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+from stream_app.cli.terminal import say
+
+Result = TypeVar("Result")
+
+
+def run(work: Coroutine[Any, Any, Result]) -> Result:
+    """SIGTERM and a closed terminal unwind the work as Ctrl-C does, so that it can clean up."""
+    import asyncio
+    import logging
+
+    class Say(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            say(record.getMessage())
+
+    logging.getLogger("stream_app").addHandler(Say())
+    logging.getLogger("stream_app").setLevel(logging.INFO)
+    logging.getLogger("aiokafka").addHandler(logging.NullHandler())  # Its errors reach the user as ours.
+
+    async def interruptible() -> Result:
+        task = asyncio.ensure_future(work)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+        return await task
+
+    try:
+        return asyncio.run(interruptible())
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None

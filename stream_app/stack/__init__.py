@@ -1,0 +1,1 @@
+"""A local Kafka and Redis, with no Docker and no root."""

@@ -1,0 +1,97 @@
+"""Finds Redis, Java and Kafka, and fetches into a cache folder whatever the machine lacks."""
+
+import asyncio
+import fcntl
+import logging
+import os
+import re
+import shutil
+import subprocess
+import zlib
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from reputation.errors import ReputationError
+
+log = logging.getLogger(__name__)
+
+POM = Path(__file__).with_name("pom.xml")
+OLDEST_JAVA = 17
+
+
+def redis_server() -> Path:
+    return Path(
+        shutil.which("redis-server") or _from_conda("redis-server", "redis-server>=7") / "bin/redis-server"
+    )
+
+
+def java() -> Path:
+    if found := shutil.which("java"):
+        banner = subprocess.run([found, "-version"], capture_output=True, text=True).stderr
+        if (version := re.search(r'version "(\d+)', banner)) and int(version[1]) >= OLDEST_JAVA:
+            return Path(found)
+    return _java_and_maven() / "bin/java"
+
+
+def kafka_jars() -> Path:
+    """The folder that holds them."""
+
+    def fetch(folder: Path) -> None:
+        maven = shutil.which("mvn") or _java_and_maven() / "bin/mvn"
+        shutil.copy(POM, folder)
+        command = [
+            maven,
+            "-q",
+            "-B",
+            "-Dstyle.color=never",
+            "dependency:copy-dependencies",
+            "-DoutputDirectory=jars",
+        ]
+        environment = os.environ | {"JAVA_HOME": str(java().resolve().parents[1])}
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+        if done.returncode:
+            raise OSError(re.sub(r"\x1b\[\d*m", "", done.stdout + done.stderr))
+
+    return _cached(f"kafka-{zlib.crc32(POM.read_bytes()):08x}", "Apache Kafka, with Maven", fetch) / "jars"
+
+
+def _java_and_maven() -> Path:
+    return _from_conda("java", f"openjdk>={OLDEST_JAVA},<22", "maven>=3.8,<4")
+
+
+def _from_conda(name: str, *packages: str) -> Path:
+    async def install(folder: Path) -> None:
+        import rattler
+
+        found = await rattler.solve(
+            ["conda-forge"], packages, virtual_packages=rattler.VirtualPackage.detect()
+        )
+        await rattler.install(found, target_prefix=folder, show_progress=False)
+
+    def fetch(folder: Path) -> None:
+        with ThreadPoolExecutor(1) as thread:  # The caller may have an event loop of its own.
+            thread.submit(asyncio.run, install(folder)).result()
+
+    return _cached(name, f"{name} from conda-forge", fetch)
+
+
+def _cached(name: str, description: str, fetch: Callable[[Path], None]) -> Path:
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "reputation-stream"
+    folder = cache / name
+    try:
+        cache.mkdir(parents=True, exist_ok=True)
+        with (cache / f"{name}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (folder / "complete").exists():
+                log.info("fetching %s, once", description)
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                fetch(folder)
+                (folder / "complete").touch()
+    except ReputationError:
+        raise
+    except Exception as error:  # Rattler's errors have no common base.
+        cause = str(error).strip().partition("\n")[0][:300]
+        raise ReputationError(f"could not fetch {description}: {cause}") from None
+    return folder
