@@ -28,7 +28,7 @@ ColumnsOption: TypeAlias = Annotated[
         "--columns",
         metavar="ROLES",
         help="What the columns hold: by name (rater=judge,value=taste) or in order (item,rater,-,value). "
-        "Add time=day-first or time=month-first for dates such as 01/02/2024.",
+        "Add dates=day-first or dates=month-first for dates such as 01/02/2024.",
         rich_help_panel=READING,
     ),
 ]

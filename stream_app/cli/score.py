@@ -25,7 +25,7 @@ def score(
 
     given = None if scale is None else Scale.parse(scale)
     with progress(f"Scoring {file}"):
-        logs = read_logs(file, board=board, columns=columns, grid=grid, unlisted=unlisted)
+        logs = read_logs(file, board=board, columns=columns, grid=grid, unlisted=unlisted, notify=say)
         scores = score_logs(logs, given, method or (), paper, beta)
     for note in scores.notes:
         say(note)

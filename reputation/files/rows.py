@@ -1,0 +1,65 @@
+"""A sheet's rows, checked and put in arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from reputation.arrays import Floats, Ints
+from reputation.errors import InputError
+from reputation.files.cells.ids import Ids, Numbering, as_ids
+from reputation.files.cells.numbers import as_numbers, plain_numbers
+from reputation.files.cells.times import Times
+from reputation.files.roles import ID_ROLES, Roles
+from reputation.files.sheet import LINE, Notify, Sheet
+from reputation.snapshot import UNDATED
+
+
+@dataclass(frozen=True)
+class Rows:
+    """In the file's order."""
+
+    ids: dict[str, Ids]
+    """By role. A blank `list` is ""."""
+    ranked: bool
+    number: Floats
+    """The ranks if `ranked`, and else the values."""
+    time: Floats
+    line: Ints
+    origin: str
+
+
+def read_rows(sheet: Sheet, roles: Roles, board: str, notify: Notify) -> Rows:
+    columns = roles.assign(sheet, notify)
+    measure = "rank" if "rank" in columns else "value"
+    numberings = {role: Numbering() for role in ID_ROLES if role in columns}
+    times, numbers, lines = Times(), [], []
+    for batch in sheet.batches:
+        cells = plain_numbers(batch[columns[measure]])
+        if cells.has_nulls():
+            batch = without_empty_rows(batch)
+            cells = batch[columns[measure]]
+        numbers.append(as_numbers(cells, measure, sheet, batch[LINE]))
+        lines.append(batch[LINE].to_numpy())
+        for role, numbering in numberings.items():
+            numbering.add(batch[columns[role]])
+        if "time" in columns:
+            times.add(batch[columns["time"]], batch[LINE])
+    if not sum(map(len, lines)):
+        raise InputError(f"{sheet.name} has no rows of data")
+    line, blanks = np.concatenate(lines), {"board": board, "list": ""}
+    ids = {role: as_ids(cells, role, sheet, line, blanks.get(role)) for role, cells in numberings.items()}
+    time = (
+        times.finish(sheet, line, roles.dates, notify) if "time" in columns else np.full(len(line), UNDATED)
+    )
+    return Rows(ids, measure == "rank", np.concatenate(numbers), time, line, sheet.origin)
+
+
+def without_empty_rows(batch: pl.DataFrame) -> pl.DataFrame:
+    return batch.filter(pl.any_horizontal(is_filled(column) for column in batch.drop(LINE)))
+
+
+def is_filled(cells: pl.Series) -> pl.Series:
+    if cells.dtype == pl.String:
+        return (cells.str.strip_chars() != "").fill_null(False)
+    return (cells.fill_nan(None) if cells.dtype.is_float() else cells).is_not_null()
