@@ -9,8 +9,6 @@ from reputation.methods.positions import mean_position
 from reputation.methods.rankings.components import component_notes, components
 from reputation.snapshot import Rankings
 
-ROUNDING = 1e-12
-
 
 def fit(rankings: Rankings, definition: Definition, memory: None = None) -> Fit:
     return from_positions(rankings, mean_position(rankings))
@@ -18,7 +16,6 @@ def fit(rankings: Rankings, definition: Definition, memory: None = None) -> Fit:
 
 def from_positions(rankings: Rankings, position: Floats) -> Fit:
     component = components(rankings)
-    if np.ptp(position) < ROUNDING:
-        position = np.full_like(position, 0.5)
-    score = (position - position.mean()) / (position.std() or 1)
+    position = position.round(12)  # Equal evidence then gives the very same score.
+    score = (position - position.mean()) / position.std() if np.ptp(position) > 1e-11 else 0 * position
     return Fit(position, score=score, component=component, notes=component_notes(component))

@@ -28,8 +28,7 @@ def fit(rankings: Rankings, definition: Definition, memory: None = None) -> Fit:
     component, graph = components(rankings), Graph.of(rankings)
     state, notes = Propagation(graph, component), component_notes(component)
     # A long list takes several sweeps to settle, and until then would mislead the items.
-    longest = rankings.n_items if len(graph.pooled) else np.diff(graph.lists.start).max(initial=2)
-    state.advance(1.0, sweeps=int(np.log2(longest)))
+    state.advance(1.0, sweeps=int(np.log2(graph.longest)))
     if not _converge(state, component, sweeps=2 if len(graph.pooled) else 1):
         notes.append(f"did not converge in {MOST_ROUNDS} rounds")
     score, error, unit = _standardise(state, component)
@@ -76,4 +75,5 @@ def _standardise(state: Propagation, component: Ints) -> tuple[Floats, Floats, f
     # Centring takes away part of an item's error. Only the prior places one component beside another.
     variance = state.variance * (1 - 1 / size) + state.spread * (1 / size - 1 / len(size))
     unit = float(np.sqrt(np.mean(position**2 + variance))) or 1.0
-    return position / unit, np.sqrt(variance) / unit, unit
+    # Rounding makes equal evidence give the very same score.
+    return np.round(position / unit, 12), np.sqrt(variance) / unit, unit

@@ -1,11 +1,13 @@
 """Lists as a graph: a node for each impression that a rater had of an item, and an edge for each "above"."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from reputation.arrays import Ints, Mask
+from reputation.methods.rankings.thurstone.narrow_ties import NarrowTies
 from reputation.methods.rankings.tiers import Tiers, spelled_out, telling, unlisted
 from reputation.snapshot import Rankings
 
@@ -24,6 +26,7 @@ class Graph:
     """
 
     lists: Rankings
+    narrow: NarrowTies
     n_cuts: int
     item: Ints
     rater: Ints
@@ -40,10 +43,16 @@ class Graph:
     floor: Ints
     """Per pooled list: the node that all its unlisted items are under."""
 
+    @cached_property
+    def longest(self) -> int:
+        """The most items that one list compares."""
+        return int((np.diff(self.lists.start) + unlisted(self.lists)).max(initial=2))
+
     @classmethod
     def of(cls, rankings: Rankings) -> Self:
         lists = _spell_out_cheap_lists(telling(rankings))
-        tiers, pooled = Tiers.of(lists), np.flatnonzero(lists.below)
+        narrow = NarrowTies(lists)
+        tiers, pooled = Tiers.of(narrow.broken), np.flatnonzero(lists.below)
         last, tied = tiers.first[1:] - 1, np.diff(tiers.start) > 1
         next_tied = np.roll(tied, -1)
         next_tied[last] = lists.below
@@ -54,7 +63,9 @@ class Graph:
         rater = lists.rater.repeat(np.diff(lists.start))
         item = np.append(lists.item, lists.n_items + np.arange(len(cuts))).astype(np.uint32)
         rater = np.append(rater, rater[tiers.start[cuts]]).astype(np.uint32)
-        return cls(lists, len(cuts), item, rater, *_stars(tiers, hub, lists.below), pooled, hub[last[pooled]])
+        return cls(
+            lists, narrow, len(cuts), item, rater, *_stars(tiers, hub, lists.below), pooled, hub[last[pooled]]
+        )
 
 
 def _stars(tiers: Tiers, hub: Ints, pooled: Mask) -> tuple[Ints, Ints]:

@@ -66,7 +66,7 @@ def items_to_nodes(
 
 
 @in_place
-def along_edges(edges: Ints, stars: Ints, step: int, sent: Floats, nodes: Floats) -> None:
+def along_edges(edges: Ints, stars: Ints, step: int, slack: float, sent: Floats, nodes: Floats) -> None:
     """Enforce the order, down the lists or (with a `step` of -1) up them."""
     for turn in range(len(stars)):
         star = np.uint32(turn if step > 0 else len(stars) - 1 - turn)
@@ -75,7 +75,7 @@ def along_edges(edges: Ints, stars: Ints, step: int, sent: Floats, nodes: Floats
         for _ in range(MOST_TRIES):
             precision = weighted = 0.0
             for edge in range(first, end):
-                change = _cross(edges, edge, hub, sent, nodes)
+                change = _cross(edges, edge, hub, slack, sent, nodes)
                 precision, weighted = precision + change[0], weighted + change[1]
             if settle(nodes, hub, precision, weighted) or end - first == 1:
                 break
@@ -91,14 +91,16 @@ def settle(nodes: Floats, node: int, precision: float, weighted: float) -> bool:
 
 
 @inlined
-def _cross(edges: Ints, edge: int, hub: int, sent: Floats, nodes: Floats) -> tuple[float, float]:
+def _cross(
+    edges: Ints, edge: int, hub: int, slack: float, sent: Floats, nodes: Floats
+) -> tuple[float, float]:
     """Renew an edge's two messages. The leaf takes its own, and the change in the hub's is returned."""
     leaf, side = edges[edge, 0], 1.0 if edges[edge, 1] else -1.0
     leaf_variance = 1 / (nodes[leaf, 0] - sent[edge, 0])
     hub_variance = 1 / (nodes[hub, 0] - sent[edge, 2])
     leaf_mean = (nodes[leaf, 1] - sent[edge, 1]) * leaf_variance
     hub_mean = (nodes[hub, 1] - sent[edge, 3]) * hub_variance
-    slope, curvature = evidence(side * (leaf_mean - hub_mean), leaf_variance + hub_variance)
+    slope, curvature = evidence(side * (leaf_mean - hub_mean), leaf_variance + hub_variance + slack)
     to_leaf = _message(side * slope, curvature, leaf_mean, leaf_variance)
     to_hub = _message(-side * slope, curvature, hub_mean, hub_variance)
     nodes[leaf, 0] += to_leaf[0] - sent[edge, 0]

@@ -9,6 +9,8 @@ from reputation.methods.rankings.thurstone.pool import Pool
 
 WIDEST, SHARPEST = 10.0, 0.005
 """Bounds on `spread` and on the typical noise, both 1 at first. Copied lists would part them without end."""
+SLACK = 0.03
+"""An edge gives way by a small share of the gap between neighbours, which keeps every precision finite."""
 
 
 class Propagation:
@@ -38,14 +40,9 @@ class Propagation:
 
     def advance(self, pace: float, sweeps: int = 1) -> None:
         """Hear every list, and move `pace` of the way to what they say."""
-        graph, nodes = self._graph, self._nodes
-        links = graph.item, graph.rater
-        messages.items_to_nodes(*links, self._items, self.noise, self._to_item, self._prior, nodes)
-        for _ in range(sweeps):
-            messages.along_edges(graph.edges, graph.stars, 1, self._sent, nodes)
-            if self._pool:
-                self._pool.update(self.position + self._centre[0], self.variance, self.noise, nodes)
-            messages.along_edges(graph.edges, graph.stars, -1, self._sent, nodes)
+        links = self._graph.item, self._graph.rater
+        messages.items_to_nodes(*links, self._items, self.noise, self._to_item, self._prior, self._nodes)
+        nodes = self._order_nodes(sweeps)
         heard, misfit = np.zeros_like(self._items), np.zeros((len(self.noise), 2))
         messages.nodes_to_items(*links, self.noise, self._prior, nodes, pace, self._to_item, heard, misfit)
         if self._pool:
@@ -55,6 +52,23 @@ class Propagation:
         rate = self._rate()
         self._renew_noise(misfit, rate, pace)
         self._renew_items(heard, rate)
+
+    def _order_nodes(self, sweeps: int) -> Floats:
+        """Sweep down and up every list, and return the beliefs about the raters' impressions."""
+        graph, nodes, slots = self._graph, self._nodes, self._graph.narrow.slots
+        slack = SLACK * self.noise.min() / graph.longest**2
+        shared_prior = graph.narrow.evening(self._prior[slots])
+        nodes[slots] += shared_prior
+        for _ in range(sweeps):
+            messages.along_edges(graph.edges, graph.stars, 1, slack, self._sent, nodes)
+            if self._pool:
+                self._pool.update(self.position + self._centre[0], self.variance, self.noise, nodes)
+            messages.along_edges(graph.edges, graph.stars, -1, slack, self._sent, nodes)
+        if len(slots):
+            nodes[slots] -= shared_prior
+            nodes = nodes.copy()
+            nodes[slots] += graph.narrow.evening(nodes[slots] - self._prior[slots])
+        return nodes
 
     def _rate(self) -> float:
         """The rate of the raters' exponential prior on 1 / noise, itself exponential with mean `spread`."""

@@ -64,6 +64,15 @@ def test_one_rater_or_a_unanimous_crowd_gets_its_order(method, raters, items):
     assert scores.notes == []
 
 
+def test_the_order_inside_the_ties_of_long_lists_does_not_matter(method):
+    orders = [event.order for event in ranking_crowd(200, 4, ties=0.6).log.events]
+    orders = [[*order[:9], ["twin", "other twin"], *order[9:]] for order in orders]
+    flipped = [[tier[::-1] if isinstance(tier, list) else tier for tier in order] for order in orders]
+    before, after = (scored(log_of(*each), method).items for each in (orders, flipped))
+    assert column(after, "score") == pytest.approx(column(before, "score"), abs=1e-6)
+    assert column(after, "rank")["twin"] == column(after, "rank")["other twin"]
+
+
 def test_one_raters_ties_and_unlisted_items_are_kept(method):
     log = log_of([["a", "b"], "c", ["d", "e"], ["f", "g"]], unlisted="below")
     log.events.append(Ranking("r0", [["y", "z"]], "names two more items"))

@@ -63,7 +63,11 @@ def test_pooling_unlisted_items_is_close_to_spelling_them_out(monkeypatch, ties)
 
 @pytest.mark.parametrize(
     "shape",
-    [{"items": 3000, "raters": 20, "ties": 0.998}, {"items": 3000, "raters": 3000, "length": 5, "top": True}],
+    [
+        {"items": 3000, "raters": 20, "ties": 0.998},
+        {"items": 3000, "raters": 10, "ties": 0.4},
+        {"items": 3000, "raters": 3000, "length": 5, "top": True},
+    ],
 )
 def test_large_ties_and_top_lists_converge_with_a_graph_no_larger_than_the_lists(shape):
     crowd = ranking_crowd(**shape)
