@@ -1,15 +1,18 @@
 """Scoring whole logs, with no services."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
+from reputation.arrays import Floats
 from reputation.definition import Definition
 from reputation.engine import Engine
 from reputation.errors import InputError
 from reputation.files.scales import check_scale, infer_scale
+from reputation.files.sheet import Notify
 from reputation.logs import Log, RankingLog
 from reputation.methods import check_method
 from reputation.passes import Verdict, run_pass
@@ -25,6 +28,17 @@ class BoardScores:
     rater_ids: list[str]
     verdict: Verdict
     replaced: int
+
+    @property
+    def notes(self) -> list[str]:
+        replaced = f"{self.definition.kind} replaced by a later one: {self.replaced:,}"
+        return [replaced] * bool(self.replaced) + self.verdict.notes
+
+    def by_method(self) -> Floats:
+        """A row of scores for each method, as if it were the one that decides."""
+        return np.array(
+            [fit.estimate if fit.score is None else fit.score for fit in self.verdict.fits.values()]
+        )
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,6 +70,22 @@ def define(log: Log, scale: Scale | None, paper: bool = False, beta: float = 1.0
     return Definition(scale or infer_scale(log), paper=paper, beta=beta)
 
 
+def define_boards(
+    logs: Sequence[Log], scale: Scale | None, paper: bool, beta: float, notify: Notify
+) -> list[tuple[Log, Definition]]:
+    if scale and all(isinstance(log, RankingLog) for log in logs):
+        raise InputError("rankings have no scale: leave it out")
+    boards = [(log, define(log, scale, paper, beta)) for log in logs]
+    inferred = {log.board: [inference_note(each.scale)] for log, each in boards if each.scale and not scale}
+    for note in merge_notes(inferred):
+        notify(note)
+    return boards
+
+
+def inference_note(scale: Scale) -> str:
+    return f"inferred the scale {scale}"
+
+
 def engine_for(methods: Sequence[str]) -> Engine:
     """No methods means all of them. Only Mizzaro needs the engine to update with every rating."""
     return Engine(live=not methods or "mizzaro" in methods)
@@ -68,46 +98,44 @@ def score_board(engine: Engine, board: str, methods: Sequence[str] = ()) -> Boar
     return BoardScores(board, definition, *engine.ids(snapshot), verdict, engine.replaced(board))
 
 
+def score_log(log: Log, definition: Definition, methods: Sequence[str] = ()) -> BoardScores:
+    for method in methods:
+        check_method(definition.kind, method)
+    engine = engine_for(methods)
+    engine.define(log.board, definition)
+    engine.load(log)
+    return score_board(engine, log.board, methods)
+
+
 def score_logs(
     logs: Sequence[Log],
     scale: Scale | None = None,
     methods: Sequence[str] = (),
     paper: bool = False,
     beta: float = 1.0,
+    notes: Sequence[str] = (),
 ) -> Scores:
-    engine = engine_for(methods)
-    if scale and all(isinstance(log, RankingLog) for log in logs):
-        raise InputError("rankings have no scale: leave it out")
-    for log in logs:
-        definition = define(log, scale, paper, beta)
-        for method in methods:
-            check_method(definition.kind, method)
-        engine.define(log.board, definition)
-        engine.load(log)
-    return gather([score_board(engine, log.board, methods) for log in logs], inferred=scale is None)
+    """`notes` are those made so far, in reading the logs."""
+    notes = list(notes)
+    boards = define_boards(logs, scale, paper, beta, notes.append)
+    return gather([score_log(log, definition, methods) for log, definition in boards], notes)
 
 
-def gather(boards: list[BoardScores], inferred: bool = False) -> Scores:
-    """Put boards together. A note that several of them share is given once."""
+def gather(boards: list[BoardScores], notes: Sequence[str] = ()) -> Scores:
+    return Scores(boards, [*notes, *merge_notes({each.board: each.notes for each in boards})])
+
+
+def merge_notes(by_board: Mapping[str, Sequence[str]]) -> list[str]:
+    """A note that several boards share is given once, and names them unless all do."""
     noted: dict[str, list[str]] = {}
-    for each in boards:
-        scale = each.definition.scale
-        notes = [inference_note(scale)] if inferred and scale else []
-        if each.replaced:
-            notes.append(f"{each.definition.kind} replaced by a later one: {each.replaced:,}")
-        for note in notes + each.verdict.notes:
-            noted.setdefault(note, []).append(each.board)
-    return Scores(boards, [_on(names, len(boards)) + note for note, names in noted.items()])
+    for board, notes in by_board.items():
+        for note in notes:
+            noted.setdefault(note, []).append(board)
+    return [("" if len(on) == len(by_board) else f"{some_of(on)}: ") + note for note, on in noted.items()]
 
 
-def inference_note(scale: Scale) -> str:
-    return f"inferred the scale {scale}"
-
-
-def _on(names: list[str], boards: int) -> str:
-    if len(names) == boards:
-        return ""
-    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more boards: " if len(names) > 3 else ": ")
+def some_of(names: Sequence[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
 
 
 def _stack(tables: list[pl.DataFrame]) -> pl.DataFrame:

@@ -17,7 +17,8 @@ USUAL_NAMES = {
     "track recipe article post video image document doc restaurant hotel place listing anime beer wine "
     "stimulus alternative option submission project model seller | title question target ratee name team to",
     "value": "rating score stars star starrating overall grade mark points bookrating userrating "
-    "reviewrating reviewscore quality truth gold | label vote answer response judgement judgment relevance liked",
+    "reviewrating reviewscore quality truth gold | label vote answer response judgement judgment relevance "
+    "liked",
     "rank": "ranking position | place order preference",
     "time": "timestamp ts datetime unixtime epoch ratedat unixreviewtime eventtime | date createdat created "
     "submittedat submitted submittime reviewtime reviewdate ratingdate daterated when updatedat",

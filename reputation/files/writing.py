@@ -1,6 +1,13 @@
-"""Tables as CSV that a spreadsheet can open safely."""
+"""Writing files, and tables as CSV that a spreadsheet can open safely."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import polars as pl
+
+from reputation.errors import InputError
+
+ROWS_AT_ONCE = 50_000
 
 _STARTS_A_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _NUMBER = r"^[+-]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
@@ -17,6 +24,21 @@ def to_csv(frame: pl.DataFrame, header: bool = True) -> str:
     """
     texts = [pl.col(name) for name, dtype in frame.schema.items() if dtype == pl.String]
     return frame.with_columns(map(_defused, texts)).write_csv(include_header=header)
+
+
+def csv_pieces(frame: pl.DataFrame) -> Iterator[str]:
+    """`to_csv`, a part at a time."""
+    yield to_csv(frame.clear())
+    for rows in frame.iter_slices(ROWS_AT_ONCE):
+        yield to_csv(rows, header=False)
+
+
+def save(path: str | Path, pieces: Iterable[str]) -> None:
+    try:
+        with Path(path).open("w", encoding="utf-8", newline="") as file:
+            file.writelines(pieces)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
 
 
 def _defused(text: pl.Expr) -> pl.Expr:

@@ -15,8 +15,8 @@ FIVE_STARS = Scale(1, 5, 1)
 MOST_ROWS = 100_000_000
 ITEM_SKEW, RATER_SKEW = 0.765, 0.65
 """Zipf exponents: the k-th most popular item gets a share of the ratings in proportion to `k ** -skew`."""
-START = 1735689600.0
-"""2025-01-01, in Unix seconds."""
+END = 1767225600.0
+"""When a log ends: 2026-01-01, in Unix seconds."""
 DAY = 86400
 
 
@@ -42,7 +42,7 @@ def paper_crowd(
     *,
     sigma_min: float = 0.0,
     scale: Scale = FIVE_STARS,
-    ratings: int = 100_000,
+    ratings: int | None = None,
     raters: int = 1000,
     items: int = 1000,
     seed: int = 0,
@@ -50,8 +50,10 @@ def paper_crowd(
 ) -> Crowd:
     """Medo and Wakeling (2010), section 3: uniform qualities, error levels, errors and pairs.
 
-    One seed gives the same draws whatever the scale and the error bounds.
+    A tenth of the pairs are rated, unless `ratings` says otherwise. One seed gives the same draws whatever
+    the scale and the error bounds.
     """
+    ratings = max(raters * items // 10, 1) if ratings is None else ratings
     _check_sizes(ratings, raters, items)
     if not 0 <= sigma_min <= sigma_max < np.inf:
         raise InputError(
@@ -88,13 +90,17 @@ def long_tailed_crowd(
     (1000, 200, 50)
     """
     _check_sizes(ratings, raters, items)
+    if not (0 <= noise <= 100 and 0 <= bias <= 100 and 0 <= days <= 100_000):
+        raise InputError(
+            "noise and bias run from 0 to 100 times the scale's width, and days from 0 to 100,000"
+        )
     random = np.random.default_rng(seed)
     quality = scale.low + scale.width * random.beta(4, 3, items)
     sigma = scale.width * noise * random.lognormal(0, 0.5, raters)
     leaning = scale.width * bias * random.standard_normal(raters)
     rater, item = np.divmod(random.permutation(_skewed_pairs(ratings, raters, items, random)), items)
     value = reported(quality[item] + leaning[rater] + sigma[rater] * random.standard_normal(ratings), scale)
-    time = np.sort(START + np.floor(random.uniform(0, days * DAY, ratings)))
+    time = np.sort(np.floor(END - random.uniform(0, days * DAY, ratings)))
     return Crowd(_log(board, raters, items, rater, item, value, time), scale, quality, sigma, leaning)
 
 

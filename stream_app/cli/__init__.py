@@ -10,9 +10,12 @@ from stream_app.cli.boards import ban, board, delete, unban
 from stream_app.cli.demo import demo
 from stream_app.cli.posterior import posterior
 from stream_app.cli.reading import export, status, top
+from stream_app.cli.replay import replay
+from stream_app.cli.reproduce import reproduce
 from stream_app.cli.score import score
 from stream_app.cli.send import send
 from stream_app.cli.service import up, worker
+from stream_app.cli.simulate import simulate
 from stream_app.cli.terminal import say
 
 app = typer.Typer(
@@ -31,7 +34,7 @@ def _add(panel: str, *commands: Callable[..., None]) -> None:
 _add("Run the service", demo, up, worker)
 _add("Manage boards", board, ban, unban, delete, send)
 _add("Read what is running", top, export, status)
-_add("Work on files, with no services", score, posterior)
+_add("Work on files, with no services", score, replay, posterior, simulate, reproduce)
 
 
 def main() -> None:

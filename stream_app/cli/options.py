@@ -4,18 +4,16 @@ from typing import Annotated, Literal, TypeAlias
 
 from typer import Argument, Option
 
+from reputation.simulation import Attack
 from stream_app.cli.output import Format
 
 READING = "Reading the file"
+FILE_HELP = (
+    "Ratings or rankings: CSV, TSV, JSON Lines, Parquet, .xlsx, MovieLens or PrefLib, gzipped or not. "
+    "Give - for standard input."
+)
 
-FileArgument: TypeAlias = Annotated[
-    str,
-    Argument(
-        metavar="FILE",
-        help="Ratings or rankings: CSV, TSV, JSON Lines, Parquet, .xlsx, MovieLens or PrefLib, "
-        "gzipped or not. Give - for standard input.",
-    ),
-]
+FileArgument: TypeAlias = Annotated[str, Argument(metavar="FILE", help=FILE_HELP)]
 # None
 BoardOption: TypeAlias = Annotated[
     str | None,
@@ -64,3 +62,7 @@ RatersOption: TypeAlias = Annotated[bool, Option("--raters", help="Print the rat
 FormatOption: TypeAlias = Annotated[Format, Option("--format", help="CSV and JSON keep full precision.")]
 # 0
 SeedOption: TypeAlias = Annotated[int, Option("--seed", min=0, help="The same seed gives the same result.")]
+# None
+AttacksOption: TypeAlias = Annotated[
+    list[Attack] | None, Option("--attack", help="Add fake accounts of this kind. Repeat it for more.")
+]

@@ -1,11 +1,13 @@
-"""Tables on standard output."""
+"""Where results go: tables on standard output, and files."""
 
 import enum
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from reputation.errors import InputError
 from stream_app.cli.terminal import printable
 
 if TYPE_CHECKING:
@@ -24,19 +26,26 @@ class Format(enum.StrEnum):
 
 def print_table(frame: "pl.DataFrame", format: Format = Format.TABLE) -> None:
     """CSV and JSON keep full precision, and are UTF-8 whatever the locale."""
-    pieces = {Format.TABLE: _aligned, Format.CSV: _csv, Format.JSON: _json}[format]
+    from reputation.files.writing import csv_pieces
+
+    pieces = {Format.TABLE: _aligned, Format.CSV: csv_pieces, Format.JSON: _json}[format]
     sys.stdout.flush()
     for piece in pieces(frame):
         sys.stdout.buffer.write(piece.encode())
     sys.stdout.buffer.flush()  # Here, Typer sees a closed pipe and leaves quietly.
 
 
-def _csv(frame: "pl.DataFrame") -> Iterator[str]:
-    from reputation.files.writing import to_csv
-
-    yield to_csv(frame.clear())
-    for rows in frame.iter_slices(ROWS_AT_ONCE):
-        yield to_csv(rows, header=False)
+def check_destinations(paths: Sequence[Path | None], sources: Sequence[str | None]) -> None:
+    """Before any long work, refuse to write in a missing folder, or over another of the files given."""
+    taken = {Path(source).resolve() for source in sources if source}
+    for path in filter(None, paths):
+        if not path.parent.is_dir() or path.is_dir():
+            raise InputError(
+                f"cannot write {path}: {'it is a' if path.is_dir() else 'there is no such'} folder"
+            )
+        if path.resolve() in taken:
+            raise InputError(f"{path} is given twice, and writing it would lose what it holds")
+        taken.add(path.resolve())
 
 
 def _json(frame: "pl.DataFrame") -> Iterator[str]:

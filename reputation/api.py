@@ -1,0 +1,87 @@
+"""The functions that `import reputation` offers for files and tables."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypedDict, Unpack
+
+from reputation.errors import InputError
+from reputation.events.types import Unlisted
+from reputation.files import read_logs, read_truth
+from reputation.files.reading import Readable
+from reputation.scale import Scale
+from reputation.scoring import Scores, define_boards, score_logs
+from reputation.simulation import Attack
+
+if TYPE_CHECKING:
+    from reputation.evaluation.replay import Replay
+
+
+class Reading(TypedDict, total=False):
+    """How to read the source, as on the command line. `columns` may be a dict, such as {"rater": "judge"}."""
+
+    board: str | None
+    columns: str | Mapping[str, str] | None
+    grid: bool
+    unlisted: Unlisted
+
+
+def score(
+    source: Readable,
+    scale: Scale | str | Sequence[float] | None = None,
+    *,
+    methods: str | Sequence[str] = (),
+    paper: bool = False,
+    beta: float = 1.0,
+    **reading: Unpack[Reading],
+) -> Scores:
+    """Score a file or a pandas, Polars or Arrow table. With `methods`, only they run, and the first decides.
+
+    >>> import polars as pl
+    >>> ratings = pl.DataFrame({"user": [1, 2, 1], "movie": ["alien", "alien", "heat"], "stars": [5, 4, 3]})
+    >>> score(ratings, "1:5:1", methods="mean").items.select("item", "rank", "score").rows()
+    [('alien', 1, 4.5), ('heat', 2, 3.0)]
+    """
+    notes: list[str] = []
+    logs = read_logs(source, notify=notes.append, **reading)
+    return score_logs(logs, as_scale(scale), as_names(methods), paper, beta, notes)
+
+
+def replay(
+    source: Readable,
+    scale: Scale | str | Sequence[float] | None = None,
+    *,
+    truth: Readable | None = None,
+    methods: str | Sequence[str] = (),
+    paper: bool = False,
+    beta: float = 1.0,
+    checkpoints: int = 10,
+    attacks: str | Sequence[str] = (),
+    seed: int = 0,
+    **reading: Unpack[Reading],
+) -> "Replay":
+    """Evaluate the methods as a log unfolds, against `truth` or else on the events that come next."""
+    from reputation.evaluation.replay import replay_logs
+
+    for unknown in set(as_names(attacks)) - set(Attack):
+        raise InputError(f"there is no attack {unknown!r}: choose from {', '.join(Attack)}")
+    notes: list[str] = []
+    logs = read_logs(source, notify=notes.append, **reading)
+    result = replay_logs(
+        define_boards(logs, as_scale(scale), paper, beta, notes.append),
+        None if truth is None else read_truth(truth, notes.append),
+        methods=as_names(methods),
+        checkpoints=checkpoints,
+        attacks=list(map(Attack, as_names(attacks))),
+        seed=seed,
+    )
+    return replace(result, notes=notes + result.notes)
+
+
+def as_scale(scale: Scale | str | Sequence[float] | None) -> Scale | None:
+    if scale is None or isinstance(scale, Scale):
+        return scale
+    return Scale.parse(scale if isinstance(scale, str) else ":".join(map(str, scale)))
+
+
+def as_names(names: str | Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)

@@ -1,0 +1,191 @@
+"""A board in memory, for a program that wants the engine and not the service."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple, Unpack
+
+import msgspec
+import numpy as np
+
+from reputation.api import Reading, as_names, as_scale
+from reputation.definition import Definition
+from reputation.engine import Engine
+from reputation.errors import InputError
+from reputation.events.batch import Batch, unix_seconds
+from reputation.events.decode import decode_event
+from reputation.events.types import (
+    DEFAULT_BOARD,
+    Event,
+    Id,
+    Order,
+    Ranking,
+    Rating,
+    Retraction,
+    Time,
+    Unlisted,
+)
+from reputation.files import check_scale, read_logs
+from reputation.files.reading import Readable
+from reputation.logs import RatingLog
+from reputation.scale import Scale
+from reputation.scoring import Scores, gather, score_board
+from reputation.snapshot import UNDATED
+
+EVENTS_AT_ONCE = 4096
+
+
+class LiveItem(NamedTuple):
+    ratings: int
+    mean: float
+    mizzaro: float
+    steadiness: float
+
+
+class Board:
+    """Ratings on a scale or, with no scale, rankings. The stream's rules apply: the latest time wins.
+
+    An event with no time takes the latest that the board has seen, so it follows all before it.
+    A call that raises `InputError` has changed nothing. One thread at a time may use a board.
+
+    >>> board = Board("1:5:1", method="mean")
+    >>> board.rate("ann", "alien", 5)
+    >>> board.apply([{"rater": "bo", "item": "alien", "value": 4}])
+    >>> board.scores().items.select("item", "score").rows()
+    [('alien', 4.5)]
+    """
+
+    def __init__(
+        self,
+        scale: Scale | str | Sequence[float] | None = None,
+        *,
+        method: str | None = None,
+        paper: bool = False,
+        beta: float = 1.0,
+        name: str = DEFAULT_BOARD,
+    ) -> None:
+        self.name, self.definition = name, Definition(as_scale(scale), method, paper, beta)
+        self._engine, self._clock = Engine(), UNDATED
+        self._engine.define(name, self.definition)
+        self._waiting: list[Event] = []  # Checked already. The engine is far quicker with many at once.
+
+    def rate(self, rater: Id, item: Id, value: float, time: Time = None) -> None:
+        self._queue([self._checked(Rating(rater, item, value, time=time))])
+
+    def rank(
+        self,
+        rater: Id,
+        order: Order,
+        list_id: Id | None = None,
+        unlisted: Unlisted = "unseen",
+        time: Time = None,
+    ) -> None:
+        """`order` is best first, and an inner list is a tie."""
+        event = {"rater": rater, "order": order, "list": list_id, "unlisted": unlisted, "time": time}
+        self._queue([self._checked({"type": "ranking"} | event)])
+
+    def retract(
+        self, rater: Id, item: Id | None = None, list_id: Id | None = None, time: Time = None
+    ) -> None:
+        """Withdraw a rating or, with no item, a ranking."""
+        self._queue([self._checked(Retraction(rater, item, list_id, time=time))])
+
+    def apply(self, events: Iterable[Mapping[str, Any] | Event]) -> None:
+        """Take events in the stream's own form, in order."""
+        checked = []
+        for number, event in enumerate(events, 1):
+            try:
+                checked.append(self._checked(event))
+            except InputError as error:
+                raise InputError(f"event {number}: {error}") from None
+        self._queue(checked)
+
+    def load(self, source: Readable, **reading: Unpack[Reading]) -> None:
+        """Take a file or a pandas, Polars or Arrow table, in time order."""
+        reading["board"] = self.name
+        log, *others = read_logs(source, **reading)
+        for stray in {each.board for each in (log, *others)} - {self.name}:
+            raise InputError(f"some rows are for the board {stray!r}, and this is {self.name!r}")
+        if not isinstance(log, RatingLog):
+            self.apply(
+                msgspec.structs.replace(each, time=None) if each.time == UNDATED else each
+                for each in log.events
+            )
+            return
+        if self.definition.scale is None:
+            raise self._wrong_kind()
+        check_scale(log, self.definition.scale)
+        self._current().load(replace(log, time=np.where(log.time == UNDATED, self._clock, log.time)))
+        self._clock = max(self._clock, float(log.time[-1]))
+
+    def ban(self, rater: Id) -> None:
+        """Take a rater's past and future events out of the scores."""
+        self._current().ban(self.name, str(rater))
+
+    def unban(self, rater: Id) -> None:
+        self._current().ban(self.name, str(rater), banned=False)
+
+    def live(self, item: Id) -> LiveItem | None:
+        """What every rating keeps current, with no batch pass. None for an item with no ratings."""
+        engine = self._current()
+        row = engine.items.find(engine.boards.row(self.name), str(item))
+        if row is None or not (live := engine.items.rows[row])["count"]:
+            return None
+        count, total, score, steadiness = (
+            live[each].item() for each in ("count", "total", "score", "steadiness")
+        )
+        return LiveItem(count, total / count, score, steadiness)
+
+    def scores(self, methods: str | Sequence[str] = ()) -> Scores:
+        """Run a batch pass. With `methods`, only they run, and the first decides."""
+        return gather([score_board(self._current(), self.name, as_names(methods))])
+
+    def _checked(self, given: Mapping[str, Any] | Event) -> Event:
+        """By way of JSON, so that exactly what the stream takes is taken."""
+        event, scale = decode_event(_encode(given)), self.definition.scale
+        if str(event.board) not in (self.name, DEFAULT_BOARD):
+            raise InputError(f"it is for the board {event.board!r}, and this is {self.name!r}")
+        if (isinstance(event, Ranking) or event.item is None) != (scale is None):
+            raise self._wrong_kind()
+        if isinstance(event, Rating) and not _admits(scale, event.value):
+            raise InputError(f"{event.value:.15g} is not on the scale {scale}")
+        return event
+
+    def _queue(self, events: list[Event]) -> None:
+        for event in events:
+            event.board, event.time = (
+                self.name,
+                self._clock if event.time is None else unix_seconds(event.time),
+            )
+            self._clock = max(self._clock, event.time)
+        self._waiting += events
+        if len(self._waiting) >= EVENTS_AT_ONCE:
+            self._current()
+
+    def _current(self) -> Engine:
+        if self._waiting:
+            self._engine.apply(Batch.of(self._waiting, UNDATED))
+            self._waiting = []
+        return self._engine
+
+    def _wrong_kind(self) -> InputError:
+        hint = ": give it a scale, such as Board('1:5:1'), for ratings" * (self.definition.scale is None)
+        return InputError(f"this board holds {self.definition.kind}{hint}")
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "isoformat"):  # A pandas timestamp.
+        return value.isoformat()
+    raise InputError(f"an event cannot hold {type(value).__name__} values")
+
+
+_encode = msgspec.json.Encoder(enc_hook=_plain).encode
+
+
+@lru_cache(1024)
+def _admits(scale: Scale, value: float) -> bool:
+    return bool(scale.admits(np.array(value))) if scale.step else scale.low <= value <= scale.high

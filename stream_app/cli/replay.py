@@ -1,0 +1,96 @@
+"""`reputation replay`"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from reputation.errors import InputError
+from stream_app.cli import options
+from stream_app.cli.output import Format, check_destinations, print_table
+from stream_app.cli.running import run
+from stream_app.cli.terminal import printable, progress, say
+
+if TYPE_CHECKING:
+    from reputation.definition import Definition
+    from reputation.logs import Log
+
+
+def replay(
+    file: Annotated[str | None, Argument(metavar="FILE", help=options.FILE_HELP)] = None,
+    from_board: Annotated[
+        str | None, Option(metavar="NAME", help="Replay a running board's ledger, which is only read.")
+    ] = None,
+    truth: Annotated[
+        str | None, Option(metavar="FILE", help="Each item's true value or rank, to judge the methods by.")
+    ] = None,
+    report: Annotated[Path | None, Option(metavar="OUT.html", help="Write a self-contained report.")] = None,
+    scale: options.ScaleOption = None,
+    method: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Compare only this with the baseline. Repeat for more.")
+    ] = None,
+    attack: options.AttacksOption = None,
+    checkpoints: Annotated[int, Option(help="How many times to stop and evaluate.")] = 10,
+    history: Annotated[bool, Option("--history", help="Print every checkpoint, not the summary.")] = False,
+    paper: options.PaperOption = False,
+    beta: options.BetaOption = 1.0,
+    seed: options.SeedOption = 0,
+    format: options.FormatOption = Format.TABLE,
+    board: options.BoardOption = None,
+    columns: options.ColumnsOption = None,
+    grid: options.GridOption = False,
+    unlisted: options.UnlistedOption = "unseen",
+) -> None:
+    """Evaluate the methods as a log unfolds, and name the best."""
+    from reputation.api import as_scale
+    from reputation.evaluation.replay import replay_logs
+    from reputation.files import read_logs, read_truth
+    from reputation.scoring import define_boards
+
+    check_destinations([report], sources=[file, truth])
+    notes: list[str] = []
+    truths = None if truth is None else read_truth(truth, notes.append)
+    if file is not None and from_board is None:
+        logs = read_logs(
+            file, board=board, columns=columns, grid=grid, unlisted=unlisted, notify=notes.append
+        )
+        boards, title = define_boards(logs, as_scale(scale), paper, beta, notes.append), Path(file).name
+    elif file is None and from_board is not None:
+        if scale or paper or beta != 1:
+            raise InputError("a running board is replayed with its own --scale, --paper and --beta")
+        boards, title = [_read_board(from_board)], from_board
+    else:
+        raise InputError("give either a FILE or --from-board NAME")
+    attacks = attack or []
+    with progress("Replaying", len(boards) * (checkpoints + len(attacks))) as advance:
+        result = replay_logs(
+            boards,
+            truths,
+            methods=method or (),
+            checkpoints=checkpoints,
+            attacks=attacks,
+            seed=seed,
+            advance=advance,
+        )
+    result = replace(result, notes=notes + result.notes)
+    for note in result.notes:
+        say(note)
+    if report:
+        result.write_report(report, "Standard input" if file == "-" else title)
+        say(f"wrote {report}")
+    print_table(result.history if history else result.summary, format)
+    print(f"\n{printable(result.conclusion)}") if format is Format.TABLE else say(result.conclusion)
+
+
+def _read_board(name: str) -> "tuple[Log, Definition]":
+    import numpy as np
+
+    from reputation.logs import RatingLog
+    from stream_app.ledger.history import read_history
+    from stream_app.settings import Settings
+
+    log, definition = run(read_history(Settings(), name))
+    if isinstance(log, RatingLog) and definition.scale:  # An earlier scale allowed values since replaced.
+        log = log[definition.scale.admits(log.value) | np.isnan(log.value)]
+    return log, definition

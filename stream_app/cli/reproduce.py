@@ -1,0 +1,49 @@
+"""`reputation reproduce`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from reputation.errors import InputError
+from stream_app.cli import options
+from stream_app.cli.output import Format, print_table
+from stream_app.cli.terminal import progress, say
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def reproduce(
+    out: Annotated[Path, Option(metavar="DIR", help="Where figures and results go.")] = Path("reproduced"),
+    quick: Annotated[
+        bool, Option("--quick", help="Fewer points and realisations, at the same sizes.")
+    ] = False,
+    realisations: Annotated[
+        int | None, Option(min=1, max=10_000, help="Data sets for each point: 100, or 2 with --quick.")
+    ] = None,
+    seed: options.SeedOption = 0,
+    format: options.FormatOption = Format.TABLE,
+) -> None:
+    """Run the paper's experiments, draw its figures, and say which of its claims hold."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {out}: {error.strerror}") from None
+    print_table(_ratings_paper(out, quick, realisations, seed), format)
+
+
+def _ratings_paper(out: Path, quick: bool, realisations: int | None, seed: int) -> "pl.DataFrame":
+    from reputation.evaluation.ratings_paper import experiments
+    from reputation.evaluation.ratings_paper.claims import check_claims
+    from reputation.evaluation.ratings_paper.figures import draw_figures
+    from reputation.files.writing import csv_pieces, save
+
+    settings = experiments.settings(quick)
+    realisations = realisations or (experiments.QUICK_REALISATIONS if quick else experiments.REALISATIONS)
+    with progress("Medo and Wakeling (2010)", len(settings) * realisations) as advance:
+        results = experiments.run_experiments(settings, realisations, seed, advance)
+    save(table := out / "ratings-results.csv", csv_pieces(results))
+    for path in [table, *draw_figures(results, out)]:
+        say(f"wrote {path}")
+    return check_claims(results)
