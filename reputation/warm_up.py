@@ -4,6 +4,7 @@ from reputation.definition import Definition
 from reputation.engine import Engine
 from reputation.events.batch import Batch
 from reputation.events.types import DEFAULT_BOARD, Rating
+from reputation.explanation.gather import gather_evidence, votes_of
 from reputation.passes import run_pass
 from reputation.scale import Scale
 
@@ -15,4 +16,5 @@ def warm_up() -> None:
     engine.define(DEFAULT_BOARD, definition)
     ratings = [Rating(rater, item, 1 + (rater * item) % 5) for rater in range(12) for item in range(12)]
     engine.apply(Batch.of(ratings, arrival=0))
-    run_pass(engine.snapshot(DEFAULT_BOARD), definition)
+    snapshot = engine.snapshot(DEFAULT_BOARD)
+    gather_evidence(snapshot, votes_of(snapshot), run_pass(snapshot, definition))

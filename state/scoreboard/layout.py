@@ -6,6 +6,14 @@ The run is a series of arrays, called sections. For items, and likewise for rate
     item            one record of the pass's columns per item, in order of id
     item.ids        the ids in UTF-8, end to end; a record's `id_start` and `id_end` point into it
     item.by.NAME    row numbers, best first by the column NAME
+
+And for moderators and `explain`:
+
+    rater.flagged   the row numbers of flagged raters, the busiest first
+    groups          one record per coordinated group, the largest first, pointing into the next two
+    groups.members  row numbers of raters
+    groups.targets  the items on which each group departs most from the other raters
+    evidence        one record per row of `item`, pointing into `evidence.bars` and `evidence.witnesses`
 """
 
 from typing import Any, Literal, TypeAlias
@@ -19,6 +27,7 @@ Subject: TypeAlias = Literal["item", "rater"]
 
 SEGMENT_BYTES = 1 << 20
 ID_FIELDS = [("id_start", "<u4"), ("id_end", "<u4")]
+GROUP = np.dtype([(name, "<u4") for name in ("group", "size", "first", "first_target", "end_target")])
 
 
 class Section(msgspec.Struct, array_like=True):

@@ -1,5 +1,6 @@
 """Reads a board's latest scores: all of them, a page, or some by id."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
@@ -19,6 +20,7 @@ Result = TypeVar("Result")
 _decode = msgspec.json.Decoder(Scoreboard).decode
 
 # Binary search, beside the data so that it takes one round trip. Lua's own `<` would follow the locale.
+# For each id it gives the row number or, if there is none, -1 minus the number that it would have.
 _FIND = """
 local key, segment_bytes, rows_at, row_bytes, count, ids_at = unpack(ARGV, 1, 6)
 segment_bytes, count = tonumber(segment_bytes), tonumber(count)
@@ -38,20 +40,25 @@ local function before(a, b)
 end
 local found = {}
 for wanted = 7, #ARGV do
-    local low, high = 0, count - 1
+    local low, high, row = 0, count - 1
     while low <= high do
         local middle = math.floor((low + high) / 2)
         local first, last = struct.unpack('<I4I4', read(rows_at + middle * row_bytes, 8))
         local id = read(ids_at + first, last - first)
-        if id == ARGV[wanted] then found[#found + 1] = middle break end
+        if id == ARGV[wanted] then row = middle break end
         if before(id, ARGV[wanted]) then low = middle + 1 else high = middle - 1 end
     end
+    found[#found + 1] = row or -1 - low
 end
 return found
 """
 
 
-class NoBoardError(InputError):
+class NotFoundError(InputError):
+    pass
+
+
+class NoBoardError(NotFoundError):
     pass
 
 
@@ -71,10 +78,19 @@ class Reader:
         self._store, self._key, self._sections = store, scoreboard.key, scoreboard.sections
         self.summary = scoreboard.summary
 
+    def length(self, section: str) -> int:
+        return self._sections[section].length
+
+    def dtype(self, section: str) -> np.dtype[Any]:
+        return self._sections[section].dtype
+
     async def everything(self, subject: Subject) -> Rows:
+        def unpack() -> Rows:
+            bounds, joined = [0, *records["id_end"].tolist()], text.tobytes()
+            return _rows([joined[start:end].decode() for start, end in pairwise(bounds)], records)
+
         records, text = await self.section(subject), await self.section(f"{subject}.ids")
-        bounds, joined = [0, *records["id_end"].tolist()], text.tobytes()
-        return _rows([joined[start:end].decode() for start, end in pairwise(bounds)], records)
+        return await asyncio.to_thread(unpack)
 
     async def page(self, subject: Subject, by: str, start: int, size: int) -> Rows:
         """Best first by the column `by`."""
@@ -84,6 +100,14 @@ class Reader:
 
     async def find(self, subject: Subject, ids: Sequence[str]) -> list[int]:
         """The row numbers of those ids that the board has."""
+        return [number for number in await self._locate(subject, ids) if number >= 0]
+
+    async def starting_with(self, subject: Subject, text: str) -> range:
+        """The row numbers of the ids that start with the text. No UTF-8 has the byte 0xFF."""
+        first, end = await self._locate(subject, [text, text.encode() + b"\xff"])
+        return range(max(first, ~first), ~end)
+
+    async def _locate(self, subject: Subject, ids: Sequence[str | bytes]) -> list[int]:
         rows, text = self._sections[subject], self._sections[f"{subject}.ids"]
         layout = self._key, SEGMENT_BYTES, rows.start, rows.dtype.itemsize, rows.length, text.start
         found: list[int] | None = await self._store.redis.eval(_FIND, 0, *layout, *ids)
@@ -141,10 +165,15 @@ async def read_summary(store: Store, board: str) -> Summary | None:
     return _decode(stored).summary if stored else None
 
 
-async def read_summaries(store: Store) -> list[Summary]:
-    """Every board, by name."""
-    stored = await store.redis.hvals(store.key("boards"))
-    return sorted((_decode(each).summary for each in stored), key=lambda summary: summary.board)
+async def read_names(store: Store) -> list[str]:
+    return sorted(name.decode() for name in await store.redis.hkeys(store.key("boards")))
+
+
+async def read_summaries(store: Store, boards: Sequence[str] | None = None) -> list[Summary]:
+    """Of those boards that exist, or else of every board, by name."""
+    boards = await read_names(store) if boards is None else boards
+    stored = await store.redis.hmget(store.key("boards"), boards) if boards else []
+    return [_decode(each).summary for each in stored if each]
 
 
 def _rows(ids: list[str], records: Records) -> Rows:

@@ -10,10 +10,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from reputation.arrays import Ints, Records
+from reputation.explanation.evidence import TARGET
+from reputation.explanation.gather import gather_evidence, group_targets, votes_of
 from reputation.passes import Columns, Verdict
+from reputation.snapshot import Rankings, Ratings
 from state.errors import FencedError
 from state.journal import journal_key
-from state.scoreboard.layout import ID_FIELDS, SEGMENT_BYTES, Scoreboard, Section, Subject, Summary
+from state.scoreboard.layout import GROUP, ID_FIELDS, SEGMENT_BYTES, Scoreboard, Section, Subject, Summary
 from state.store import Store
 
 Sections: TypeAlias = dict[str, NDArray[Any]]
@@ -37,10 +40,24 @@ return 1
 """
 
 
-def pack(item_ids: list[str], rater_ids: list[str], verdict: Verdict) -> Sections:
-    items, _ = _pack("item", item_ids, verdict.items, ["score", *verdict.fits])
-    raters, _ = _pack("rater", rater_ids, verdict.raters, ["reputation"])
-    return items | raters
+def pack(
+    item_ids: list[str], rater_ids: list[str], verdict: Verdict, snapshot: Ratings | Rankings
+) -> Sections:
+    items, item_numbers = _pack("item", item_ids, verdict.items, ["score", *verdict.fits])
+    raters, rater_numbers = _pack("rater", rater_ids, verdict.raters, ["reputation"])
+    votes = votes_of(snapshot)
+    evidence, targets = gather_evidence(snapshot, votes, verdict), np.zeros(0, TARGET)
+    evidence.witnesses["rater"] = _inverse(rater_numbers).take(evidence.witnesses["rater"])
+    if "group" in verdict.raters and verdict.raters["group"].any():
+        targets = group_targets(snapshot, votes, verdict.raters["group"], evidence.items)
+        targets["item"] = _inverse(item_numbers).take(targets["item"])
+    explaining = {
+        "evidence": evidence.items.take(item_numbers),
+        "evidence.bars": evidence.bars,
+        "evidence.witnesses": evidence.witnesses,
+        "evidence.centre": np.array([evidence.centre]),
+    }
+    return items | raters | explaining | _pack_suspects(raters["rater"], targets)
 
 
 async def replace(store: Store, epoch: int, summary: Summary, sections: Sections) -> None:
@@ -77,9 +94,10 @@ def _pack(
     unsorted = pl.Series(ids, dtype=pl.String)
     order = unsorted.arg_sort()
     in_order, numbers = unsorted.gather(order), order.to_numpy()
-    rows: Records = np.empty(
-        len(ids), ID_FIELDS + [(name, column.dtype.str) for name, column in columns.items()]
-    )
+    fields = [
+        (name, "<i4" if column.dtype == np.int64 else column.dtype.str) for name, column in columns.items()
+    ]
+    rows: Records = np.empty(len(ids), ID_FIELDS + fields)
     lengths = in_order.str.len_bytes().to_numpy()
     rows["id_end"] = lengths.cumsum()
     rows["id_start"] = rows["id_end"] - lengths
@@ -90,3 +108,24 @@ def _pack(
         f"{subject}.by.{name}": np.argsort(-rows[name], kind="stable").astype("<u4") for name in sortable
     }
     return {subject: rows, f"{subject}.ids": text, **orders}, numbers
+
+
+def _pack_suspects(raters: Records, targets: Records) -> Sections:
+    flagged = np.flatnonzero(raters["flags"]).astype("<u4")
+    flagged = flagged[np.argsort(-raters["count"][flagged], kind="stable")]
+    groups, members = np.zeros(0, GROUP), np.zeros(0, "<u4")
+    if len(targets):
+        members = np.flatnonzero(raters["group"]).astype("<u4")
+        members = members[np.lexsort((-raters["count"][members], raters["group"][members]))]
+        number, first, size = np.unique(raters["group"][members], return_index=True, return_counts=True)
+        groups = np.empty(len(number), GROUP)
+        groups["group"], groups["size"], groups["first"] = number, size, first
+        groups["first_target"], groups["end_target"] = np.searchsorted(targets["group"], [number, number + 1])
+        groups = groups[np.argsort(-size, kind="stable")]
+    return {"rater.flagged": flagged, "groups": groups, "groups.members": members, "groups.targets": targets}
+
+
+def _inverse(numbers: Ints) -> Ints:
+    rows = np.empty(len(numbers), np.uint32)
+    rows[numbers] = np.arange(len(numbers))
+    return rows

@@ -165,7 +165,7 @@ class Refresher:
         """The part that runs off the event loop. Of the engine it reads only ids, which never change."""
         verdict = run_pass(snapshot, summary.definition, memory=state.memory)
         state.memory = {name: fit.memory for name, fit in verdict.fits.items()}
-        sections = write.pack(*self._engine.ids(snapshot), verdict)
+        sections = write.pack(*self._engine.ids(snapshot), verdict, snapshot)
         item_ranges, rater_ranges = known_ranges(summary.definition, verdict)
         items = state.published["item"].advance(snapshot.item_key, verdict.items, item_ranges)
         raters = state.published["rater"].advance(snapshot.rater_key, verdict.raters, rater_ranges)

@@ -1,0 +1,214 @@
+"""One item's evidence, in the board's units and in plain words."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+
+from reputation.arrays import Records
+from reputation.explanation.evidence import DISCOUNTED_BELOW, bar_count
+from reputation.rows import ItemRow, RaterRow
+from reputation.scale import Scale
+
+NOTICEABLE = 0.00125
+"""Of the scale's width: half a hundredth of a star."""
+MARKED_LEANING = 0.04
+FEW_RATINGS = 5
+TRUSTED_SHOWN = 3
+
+FLAG_MEANINGS = {
+    "random": "rates at random",
+    "constant": "gives everything much the same rating",
+    "contrary": "goes against the crowd",
+    "coordinated": "acts in concert with others",
+    "reversed": "ranks in reverse",
+}
+
+
+class Reason(msgspec.Struct):
+    """One step from the plain mean to the score. An item's steps add up to the difference."""
+
+    cause: Literal["trust", "leaning", "thin_evidence", "method"]
+    effect: float
+    text: str
+
+
+class Bar(msgspec.Struct):
+    """The ratings from `low` to `high`. `weight` is how many ordinary ratings they count for."""
+
+    low: float
+    high: float
+    count: int
+    weight: float
+
+
+class Witness(msgspec.Struct):
+    """One rating. A `weight` of 1 is that of the item's average rating."""
+
+    rater: str
+    value: float
+    weight: float
+    why: str
+
+
+class Explanation(msgspec.Struct):
+    """Why an item scores as it does.
+
+    On a board of rankings, `mean` and the values are the share of a list's other items that it came above.
+    """
+
+    board: str
+    method: str
+    item: ItemRow
+    mean: float
+    summary: str
+    reasons: list[Reason]
+    spread: list[Bar]
+    trusted: list[Witness]
+    discounted: list[Witness]
+
+
+class Case(NamedTuple):
+    """What a pass kept on one item."""
+
+    board: str
+    method: str
+    scale: Scale | None
+    centre: float
+    item: ItemRow
+    record: Any
+    bars: Records
+    witnesses: Records
+    raters: Sequence[RaterRow]
+    """One for each witness."""
+
+
+def explain(case: Case) -> Explanation:
+    scale, item = case.scale, case.item
+    mean = item.methods["mean"] if scale else float(case.record["level"])
+    witnesses = [
+        Witness(rater.rater, _step_value(level, scale), weight, _why(rater, weight, scale))
+        for (_, level, weight), rater in zip(case.witnesses.tolist(), case.raters, strict=True)
+    ]
+    return Explanation(
+        case.board,
+        case.method,
+        item,
+        mean,
+        _summary(case, scale, mean) if scale else _ranking_summary(case, mean),
+        _reasons(case, scale, mean) if scale else [],
+        _spread(case.bars, scale),
+        trusted=[each for each in witnesses if each.weight >= DISCOUNTED_BELOW][:TRUSTED_SHOWN],
+        discounted=[each for each in reversed(witnesses) if each.weight < DISCOUNTED_BELOW],
+    )
+
+
+def decimals(scale: Scale | None) -> int:
+    """Enough to tell scores apart.
+
+    >>> decimals(Scale(1, 5, 1)), decimals(Scale(0, 100))
+    (2, 1)
+    """
+    return max(0, math.ceil(2.3 - math.log10(scale.width))) if scale else 2
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def value_at(level: float, scale: Scale | None) -> float:
+    return scale.low + level * scale.width if scale else level
+
+
+def _summary(case: Case, scale: Scale, mean: float) -> str:
+    item, places = case.item, decimals(scale)
+    gap, ratings = round(item.score, places) - round(mean, places), counted(item.count, "rating")
+    if not gap:
+        return f"Its score, {item.score:.{places}f}, is the same as the plain mean of its {ratings}."
+    return (
+        f"Its score, {item.score:.{places}f}, is {abs(gap):.{places}f} {'above' if gap > 0 else 'below'} "
+        f"the plain mean of its {ratings}, {mean:.{places}f}."
+    )
+
+
+def _ranking_summary(case: Case, mean: float) -> str:
+    trusted, score = mean + float(case.record["trust"]), case.item.score
+    text = f"In the {counted(case.item.count, 'ranking')} naming it, it came above {mean:.0%} of the others"
+    if f"{trusted:.0%}" != f"{mean:.0%}":
+        text += f", or {trusted:.0%} when reliable raters count for more"
+    text += f". Its score puts it {abs(score):.2f} standard deviations {'below' if score < 0 else 'above'} "
+    return f"{text}the average item. {_discounting(case, 'ranking')}".strip()
+
+
+def _reasons(case: Case, scale: Scale, mean: float) -> list[Reason]:
+    """Largest first. What the first three do not account for is put down to the method."""
+    item, least = case.item, NOTICEABLE * scale.width
+    trust, leaning = (float(case.record[name]) * scale.width for name in ("trust", "leaning"))
+    left = item.score - mean - trust - leaning
+    # `doubt` is only an estimate of the pull, so it bounds the step rather than setting it.
+    furthest = min(2 * float(case.record["doubt"]), 1) * (case.centre - (item.score - left))
+    pull = sorted([0, left, furthest])[1]
+    side, mood = "higher" if trust > 0 else "lower", "harsh" if leaning > 0 else "generous"
+    steps = [
+        Reason(
+            "trust", trust, f"The more reliable raters gave it {side} ratings. {_discounting(case)}".strip()
+        ),
+        Reason("leaning", leaning, f"Its raters tend to be {mood}, and the score allows for that."),
+        Reason(
+            "thin_evidence",
+            pull,
+            f"With {counted(item.count, 'rating')} to go on, the score is drawn towards "
+            f"the board's typical {case.centre:.{decimals(scale)}f}.",
+        ),
+    ]
+    steps = sorted((step for step in steps if abs(step.effect) >= least), key=lambda step: -abs(step.effect))
+    if abs(rest := item.score - mean - sum(step.effect for step in steps)) >= least:
+        lead = "The rest comes" if steps else "This comes"
+        steps.append(Reason("method", rest, f"{lead} from how the {case.method} method reads ratings."))
+    return steps
+
+
+def _discounting(case: Case, noun: str = "rating") -> str:
+    discounted, flagged = int(case.record["discounted"]), int(case.record["flagged"])
+    facts = [
+        f"{discounted:,} count{'s' * (discounted == 1)} for less than half" if discounted else "",
+        f"{flagged:,} came from {'a flagged rater' if flagged == 1 else 'flagged raters'}" if flagged else "",
+    ]
+    told = " and ".join(filter(None, facts))
+    return told and f"Of its {counted(case.item.count, noun)}, {told}."
+
+
+def _why(rater: RaterRow, weight: float, scale: Scale | None) -> str:
+    facts = [FLAG_MEANINGS.get(flag, flag) for flag in rater.flags]
+    record = counted(rater.count, "rating" if scale else "ranking")
+    if rater.group:
+        facts.append(f"in group {rater.group}")
+    elif rater.count < FEW_RATINGS and scale:
+        facts.append(f"little known, with {record}")
+    elif weight < DISCOUNTED_BELOW and not facts:
+        facts.append(f"less reliable than this item's other raters, over {record}")
+    elif rater.reputation is not None:
+        facts.append(f"reputation {rater.reputation:.2f} over {record}")
+    if scale and rater.bias and abs(rater.bias) >= MARKED_LEANING * scale.width and not rater.flags:
+        facts.append(f"rates {abs(rater.bias):.{decimals(scale)}f} {'high' if rater.bias > 0 else 'low'}")
+    return "; ".join(facts)
+
+
+def _spread(bars: Records, scale: Scale | None) -> list[Bar]:
+    places, stepped = bar_count(scale)
+    found, spread = {place: tally for place, *tally in bars.tolist()}, []
+    for place in range(places):
+        if stepped:
+            low = high = _step_value(place / (places - 1), scale)
+        else:
+            low, high = (round(value_at(edge / places, scale), 12) for edge in (place, place + 1))
+        spread.append(Bar(low, high, *found.get(place, (0, 0.0))))
+    return spread
+
+
+def _step_value(level: float, scale: Scale | None) -> float:
+    """Levels are kept in single precision, which this hides."""
+    if scale and scale.step:
+        return round(scale.low + scale.step * round(level * scale.width / scale.step), 12)
+    return round(value_at(level, scale), decimals(scale) + 3)

@@ -1,0 +1,173 @@
+"""Gathers the evidence for every item of a pass, in one sweep over the ratings."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from reputation.arrays import Floats, Ints, Records
+from reputation.compiled import in_place
+from reputation.explanation import evidence
+from reputation.explanation.evidence import DISCOUNTED_BELOW, WITNESSES, Evidence
+from reputation.methods.fit import Fit
+from reputation.passes import Verdict
+from reputation.snapshot import Rankings, Ratings
+
+INTERVAL_DEVIATIONS = 3.29
+"""The width of a normal's 90% interval."""
+
+_RATER = np.dtype([("bias", "<f4"), ("flagged", "<u4")])
+_SUMS = np.dtype(
+    [
+        *((name, "<f8") for name in ("per_weight", "level", "trust", "leaning")),
+        *((name, "<f4") for name in ("least_trusted", "least_discounted")),
+        *((name, "<u4") for name in ("seen", "discounted", "flagged", "first_witness")),
+    ]
+)
+
+
+class Votes(NamedTuple):
+    """Ratings, or the entries of rankings."""
+
+    rater: Ints
+    item: Ints
+    level: Floats
+
+
+def votes_of(snapshot: Ratings | Rankings) -> Votes:
+    if isinstance(snapshot, Ratings):
+        rater, level = snapshot.rater, (snapshot.value - snapshot.scale.low) / snapshot.scale.width
+    else:
+        rater, level = snapshot.rater.repeat(np.diff(snapshot.start)), _list_levels(snapshot)
+    return Votes(np.asarray(rater, np.int32), np.asarray(snapshot.item, np.int32), level)
+
+
+def gather_evidence(snapshot: Ratings | Rankings, votes: Votes, verdict: Verdict) -> Evidence:
+    fit, count = verdict.fits[verdict.method], snapshot.item_count
+    scale = snapshot.scale if isinstance(snapshot, Ratings) else None
+    weight, kept = _weights(fit, votes), np.minimum(count, WITNESSES)
+    raters = np.zeros(snapshot.n_raters, _RATER)
+    raters["flagged"] = verdict.raters["flags"] != 0
+    if scale and fit.bias is not None:  # A leaning that all raters share moves no score.
+        raters["bias"] = (fit.bias - (fit.bias * snapshot.rater_count).sum() / len(weight)) / scale.width
+    sums = np.zeros(snapshot.n_items, _SUMS)
+    sums["first_witness"] = kept.cumsum() - kept
+    sums["per_weight"] = count / np.bincount(votes.item, weight, snapshot.n_items)
+    places, stepped = evidence.bar_count(scale)
+    bars, witnesses = np.zeros(len(count) * places, evidence.BAR), np.empty(kept.sum(), evidence.WITNESS)
+    _sweep(*votes, weight, raters, places, stepped, sums, bars, witnesses)
+    items, (doubt, centre) = np.empty(len(count), evidence.ITEM), _doubt(verdict.items["score"], fit)
+    used = _conclude(sums, places, bars, items)
+    items["doubt"] = doubt
+    return Evidence(items, bars[:used], witnesses, centre)
+
+
+def group_targets(snapshot: Ratings | Rankings, votes: Votes, group: Ints, items: Records) -> Records:
+    """For each group in turn, the few items on which its members depart most from the other raters."""
+    theirs = np.flatnonzero(group.take(votes.rater))
+    pair = group.take(votes.rater[theirs]).astype(np.int64) * snapshot.n_items + votes.item[theirs]
+    pairs, place, count = np.unique(pair, return_inverse=True, return_counts=True)
+    found = np.empty(len(pairs), evidence.TARGET)
+    found["group"], found["item"] = np.divmod(pairs, snapshot.n_items)
+    found["count"], found["level"] = count, np.bincount(place, votes.level[theirs]) / count
+    trusted = items["level"][found["item"]] + items["trust"][found["item"]]
+    found = found[np.lexsort((-count * np.abs(found["level"] - trusted), found["group"]))]
+    return found[np.arange(len(found)) - np.searchsorted(found["group"], found["group"]) < evidence.TARGETS]
+
+
+def _weights(fit: Fit, votes: Votes) -> Floats:
+    """The floor leaves an item whose raters all weigh nothing with equal weights."""
+    if fit.influence is not None:
+        weight = fit.influence
+    else:
+        per_rater = fit.reputation if fit.weight is None else fit.weight
+        weight = np.ones(len(votes.rater)) if per_rater is None else per_rater.take(votes.rater)
+    return np.maximum(weight, 1e-30, dtype=float)
+
+
+def _doubt(score: Floats, fit: Fit) -> tuple[Floats | float, float]:
+    """In a normal model, the prior's share of an estimate is the posterior's variance over the prior's."""
+    centre = float(score.sum()) / max(len(score), 1)
+    if fit.low is None or fit.high is None:
+        return 0.0, centre
+    variance = ((fit.high - fit.low) / INTERVAL_DEVIATIONS) ** 2
+    prior = (np.square(score - centre).sum() + variance.sum()) / len(score)
+    return np.minimum(variance / (prior or 1), 1), centre
+
+
+def _list_levels(rankings: Rankings) -> Floats:
+    length = np.diff(rankings.start)
+    first = rankings.start[:-1].repeat(length)
+    entry = np.arange(len(first))
+    tie = np.cumsum((entry == first) | (np.diff(rankings.rank, prepend=0) != 0)) - 1
+    above = (np.bincount(tie, entry) / np.bincount(tie))[tie] - first
+    others = np.where(rankings.below, rankings.n_items, length).repeat(length) - 1
+    return np.where(others > 0, 1 - above / np.maximum(others, 1), 0.5)
+
+
+@in_place
+def _sweep(
+    rater: Ints,
+    item: Ints,
+    level: Floats,
+    weight: Floats,
+    raters: Records,
+    places: int,
+    stepped: bool,
+    sums: Records,
+    bars: Records,
+    witnesses: Records,
+) -> None:
+    span, shift = (places - 1, 0.5) if stepped else (places, 1e-9)
+    for vote in range(len(level)):
+        own, who = sums[item[vote]], raters[rater[vote]]
+        share = np.float32(weight[vote] * own.per_weight)
+        own.level += level[vote]
+        own.trust += (share - 1) * level[vote]
+        own.leaning -= share * who.bias
+        own.discounted += share < DISCOUNTED_BELOW
+        own.flagged += who.flagged
+        bar = bars[item[vote] * places + min(int(level[vote] * span + shift), places - 1)]
+        bar.count += 1
+        bar.weight += share
+        own.seen += 1
+        if own.seen <= WITNESSES or not own.least_discounted <= share <= own.least_trusted:
+            _admit(own, witnesses, rater[vote], level[vote], share)
+
+
+@in_place
+def _admit(own: Any, witnesses: Records, rater: int, level: float, weight: np.float32) -> None:
+    """Keep an item's witnesses sorted. Once they are complete, a new one displaces one from the middle."""
+    first, kept = int(own.first_witness), min(int(own.seen), WITNESSES)
+    middle = first + WITNESSES // 2
+    free = first + kept - 1 if own.seen <= WITNESSES else middle - (weight > own.least_trusted)
+    while free > first and witnesses[free - 1].weight < weight:
+        witnesses[free] = witnesses[free - 1]
+        free -= 1
+    while free < first + kept - 1 and witnesses[free + 1].weight > weight:
+        witnesses[free] = witnesses[free + 1]
+        free += 1
+    witnesses[free].rater, witnesses[free].level, witnesses[free].weight = rater, level, weight
+    if kept == WITNESSES:
+        own.least_trusted, own.least_discounted = witnesses[middle - 1].weight, witnesses[middle].weight
+
+
+@in_place
+def _conclude(sums: Records, places: int, bars: Records, items: Records) -> int:
+    """Turn sums into means, close up the empty bars, and return how many bars are left."""
+    used = 0
+    for each in range(len(sums)):
+        own, item = sums[each], items[each]
+        item.level, item.trust, item.leaning = (
+            own.level / own.seen,
+            own.trust / own.seen,
+            own.leaning / own.seen,
+        )
+        item.discounted, item.flagged = own.discounted, own.flagged
+        item.first_witness, item.first_bar = own.first_witness, used
+        for place in range(places):
+            if bars[each * places + place].count:
+                bars[used] = bars[each * places + place]
+                bars[used].place = place
+                used += 1
+        item.bars = used - item.first_bar
+    return used
