@@ -20,7 +20,7 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 
 soak: $(INSTALLED)
-	$(BIN)/pytest tests/stream_app/faults/test_chaos.py --faults 120 --capture no
+	$(BIN)/pytest -m soak --capture no
 
 benchmark: $(INSTALLED)
 	$(BIN)/python -m benchmarks.stream

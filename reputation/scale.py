@@ -59,7 +59,7 @@ class Scale(msgspec.Struct, frozen=True):
 
 def on_scale(value: Floats, low: Floats | float, high: Floats | float, step: Floats | float) -> Mask:
     """Whether each value is on its scale. A continuous scale has an infinite step."""
-    with np.errstate(invalid="ignore", over="ignore"):
+    with np.errstate(all="ignore"):
         steps = (value - low) / step
         fits: Mask = (low <= value) & (value <= high) & (np.abs(steps - np.rint(steps)) <= STEP_TOLERANCE)
     return fits

@@ -34,6 +34,10 @@ class Status:
             f"lag: {self.event_lag:,} events to read, {ledger_lag:,} ledger records to apply",
             f"rejected: {rejected or 'none'}",
         ]
+        waiting = [(since, board) for report in self.reports for board, since in report.waiting.items()]
+        if waiting:
+            since, board = min(waiting)
+            lines.append(f"longest wait for a pass: {time.time() - since:.1f} s, on {board!r}")
         lines += [f"latest rejection: {note.reason}" for note in self.latest_rejections[:1]]
         return lines + [
             f"failed: {board!r}: {why}" for each in self.reports for board, why in each.failures.items()

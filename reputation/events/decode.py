@@ -50,13 +50,9 @@ def decode_event(message: bytes) -> Event:
     """
     if len(message) > _SURELY_WITHIN_LIMITS:
         _check_limits(message)
-    try:
-        try:
-            return _decode_rating(message)  # Nearly every event is one.
-        except msgspec.ValidationError:
-            return _DECODERS[_decode_header(message).type](message)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise InputError(str(error)) from None
+    if len(message) > limits.ID_LENGTH:
+        return _check_numeric_ids(_decode(message))
+    return _decode(message)
 
 
 def decode_batch(messages: Sequence[bytes], arrival: Floats, now: float) -> Decoded:
@@ -78,6 +74,16 @@ def decode_batch(messages: Sequence[bytes], arrival: Floats, now: float) -> Deco
     return Decoded(batch, rows, rejections)
 
 
+def _decode(message: bytes) -> Event:
+    try:
+        try:
+            return _decode_rating(message)  # Nearly every event is one.
+        except msgspec.ValidationError:
+            return _DECODERS[_decode_header(message).type](message)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise InputError(str(error)) from None
+
+
 def _check_limits(message: bytes) -> None:
     if len(message) > limits.EVENT_BYTES:
         raise OversizedError(f"the event has {len(message):,} bytes, and the limit is {limits.EVENT_BYTES:,}")
@@ -86,3 +92,12 @@ def _check_limits(message: bytes) -> None:
         depth = np.where(np.isin(brackets, list(b"[{")), 1, -1).cumsum()
         if depth.max(initial=0) > limits.NESTING:
             raise OversizedError(f"the event is nested more than {limits.NESTING} levels deep")
+
+
+def _check_numeric_ids(event: Event) -> Event:
+    """The schema bounds the length of text, but not the digits of an integer."""
+    ids = [getattr(event, name, None) for name in ("board", "rater", "item", "list")]
+    listed = event.entries()[0] if isinstance(event, Ranking) else []
+    if max(len(str(each)) for each in (*ids, *listed)) > limits.ID_LENGTH:
+        raise OversizedError(f"an id has more than {limits.ID_LENGTH} digits")
+    return event

@@ -1,6 +1,5 @@
 """Reads one board's history back out of the ledger, without writing anything."""
 
-from contextlib import aclosing
 from dataclasses import replace
 
 import numpy as np
@@ -22,13 +21,8 @@ async def read_history(settings: Settings, board: str) -> tuple[Log, Definition]
     """The events that the board accepted, in time order, less those of banned raters and deleted items."""
     ledger = Ledger(settings, await find_ledger(settings))
     partition, history = ledger.partition_of(board), _History(board)
-    if end := (await ledger.verify({}))[partition]:
-        async with aclosing(ledger.read(partition, 0)) as runs:
-            async for run in runs:
-                for place, record in run:
-                    history.add(place.offset, record)
-                if run and run[-1][0].offset + 1 >= end:
-                    break
+    async for place, record in ledger.read_until(partition, end=(await ledger.verify({}))[partition]):
+        history.add(place.offset, record)
     return history.finish()
 
 

@@ -1,6 +1,7 @@
 """Writes and reads the ledger topic, and refuses one that is no longer whole."""
 
 from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -47,6 +48,15 @@ class Ledger:
                     raise self._lost(partition)
                 offset += len(run)
                 yield [(fingerprint(each), records.decode(each, len(self.partitions))) for each in run]
+
+    async def read_until(self, partition: int, end: int) -> AsyncGenerator[Entry]:
+        """Every record before the offset `end`."""
+        async with aclosing(self.read(partition, 0)) as runs:
+            reached = 0
+            while reached < end:
+                for entry in (await anext(runs))[: end - reached]:
+                    yield entry
+                    reached += 1
 
     async def verify(self, applied: dict[int, Fingerprint | None]) -> dict[int, int]:
         """Check the ledger, given the last record applied from some partitions. Returns where each ends."""

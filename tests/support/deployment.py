@@ -1,5 +1,6 @@
 """One deployment on the test servers: its own prefix, real worker processes, and a foreign Kafka client."""
 
+import asyncio
 import json
 import os
 import subprocess
@@ -29,6 +30,10 @@ def eventually(check, seconds=PATIENCE_SECONDS):
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.2)
+
+
+async def eventually_async(check, seconds=PATIENCE_SECONDS):
+    return await asyncio.to_thread(eventually, lambda: asyncio.run(check()), seconds)
 
 
 class Deployment:
@@ -66,6 +71,10 @@ class Deployment:
         worker = self.new_worker(**overrides)
         await worker.start()
         return worker
+
+    def assert_refused(self, worker, cause):
+        assert worker.exit_code == 1
+        assert cause in worker.last_words()
 
     def close(self):
         for worker in self.workers:

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from stream_app.redis_client import open_store
 from stream_app.stack.local import local_stack
 from tests.support.deployment import Deployment
 
@@ -23,6 +24,12 @@ def deployment(stack, tmp_path):
     fresh = Deployment(stack, tmp_path)
     yield fresh
     fresh.close()
+
+
+@pytest.fixture
+async def store(deployment):
+    async with open_store(deployment.settings) as opened:
+        yield opened
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,22 @@
+"""A worker whose passes raise on boards with one value of `beta`, and never end on boards with another."""
+
+import threading
+
+from reputation.passes import run_pass
+from stream_app.settings import Settings
+from stream_app.worker import process, refresh
+
+RAISES, HANGS = 7, 8
+
+
+def faulty_pass(snapshot, definition, **options):
+    if definition.beta == RAISES:
+        raise ArithmeticError("a method broke")
+    if definition.beta == HANGS:
+        threading.Event().wait()
+    return run_pass(snapshot, definition, **options)
+
+
+if __name__ == "__main__":
+    refresh.run_pass = faulty_pass
+    process.run_worker(Settings())
