@@ -38,22 +38,20 @@ def kafka_jars() -> Path:
     """The folder that holds them."""
 
     def fetch(folder: Path) -> None:
-        maven = shutil.which("mvn") or _java_and_maven() / "bin/mvn"
         shutil.copy(POM, folder)
-        command = [
-            maven,
-            "-q",
-            "-B",
-            "-Dstyle.color=never",
-            "dependency:copy-dependencies",
-            "-DoutputDirectory=jars",
-        ]
-        environment = os.environ | {"JAVA_HOME": str(java().resolve().parents[1])}
-        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-        if done.returncode:
-            raise OSError(re.sub(r"\x1b\[\d*m", "", done.stdout + done.stderr))
+        copy_jars(folder)
 
     return _cached(f"kafka-{zlib.crc32(POM.read_bytes()):08x}", "Apache Kafka, with Maven", fetch) / "jars"
+
+
+def copy_jars(folder: Path) -> None:
+    """Put the dependencies of the folder's `pom.xml` in its `jars`."""
+    maven = shutil.which("mvn") or _java_and_maven() / "bin/mvn"
+    command = [maven, "-q", "-B", "dependency:copy-dependencies", "-DoutputDirectory=jars"]
+    environment = os.environ | {"JAVA_HOME": str(java().resolve().parents[1])}
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        raise OSError(re.sub(r"\x1b\[\d*m", "", done.stdout + done.stderr))
 
 
 def _java_and_maven() -> Path:
