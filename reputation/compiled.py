@@ -24,3 +24,8 @@ def compiled(function: Function) -> Function:
 def in_place(function: Function) -> Function:
     """Compile a function that makes no arrays, and so can skip counting references to those it is given."""
     return compiler(_nrt=False)(function)
+
+
+def inlined(function: Function) -> Function:
+    """Like `in_place`, for a helper in a hot loop. A call would copy every array's description."""
+    return compiler(_nrt=False, forceinline=True)(function)

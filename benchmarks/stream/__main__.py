@@ -24,7 +24,8 @@ async def peers(stack: Stack, size: int) -> None:
         results[name] = result = await backlog.live_path(stack, name, events)
         print(f"  {name:22}{result}  {result.microseconds / results[OURS].microseconds:5.1f} times our CPU")
     whole = await backlog.whole_job(stack, workload(size))
-    print(f"  {'ours, until scored':22}{whole}  Quix Streams takes {results[QUIX].microseconds / whole.microseconds:.1f} times")
+    cpu, wall = results[QUIX].cpu_seconds / whole.cpu_seconds, results[QUIX].seconds / whole.seconds
+    print(f"  {'ours, until scored':22}{whole}  Quix Streams: {cpu:.1f} times the CPU, {wall:.1f} the time")
 
 
 async def boards(stack: Stack, size: int) -> None:

@@ -38,7 +38,10 @@ class Contender:
     """Servers whose CPU time counts against it."""
 
     def cpu_seconds(self) -> float:
-        stats = (Path(f"/proc/{each.pid}/stat").read_text().rpartition(")")[2].split() for each in (self.process, *self.others))
+        stats = (
+            Path(f"/proc/{each.pid}/stat").read_text().rpartition(")")[2].split()
+            for each in (self.process, *self.others)
+        )
         return sum(int(ticks) for stat in stats for ticks in stat[11:15]) / os.sysconf("SC_CLK_TCK")
 
     def memory(self, field: str = "VmHWM") -> int:
@@ -54,7 +57,9 @@ class Contender:
 
 
 @asynccontextmanager
-async def running(stack: Stack, name: str, linger_ms: int = 50, **settings: object) -> AsyncIterator[Contender]:
+async def running(
+    stack: Stack, name: str, linger_ms: int = 50, **settings: object
+) -> AsyncIterator[Contender]:
     """`linger_ms` is for Quix Streams, and `settings` are for the worker."""
     prefix, kafka = f"bench-{uuid.uuid4().hex[:8]}", stack.overrides["kafka"]
     patient = {"prefix": prefix, "default_scale": "1:5:1", "session_seconds": 300, "stall_seconds": 3600}
@@ -66,7 +71,9 @@ async def running(stack: Stack, name: str, linger_ms: int = 50, **settings: obje
         process = servers.worker(folder / "log", stack.environment | environment)
     else:
         command = ["env", "-C", folder, *_peer(name), kafka, prefix]
-        command += {QUIX: [str(linger_ms)], FAUST_TABLES: ["tables"], FAUST_DECODING: ["decode"]}.get(name, [])
+        command += {QUIX: [str(linger_ms)], FAUST_TABLES: ["tables"], FAUST_DECODING: ["decode"]}.get(
+            name, []
+        )
         process = Process(name, command, folder / "log", _at_once)
     await process.start()
     try:
@@ -82,7 +89,9 @@ async def _at_once() -> bool:
 
 async def _clear(settings: Settings) -> None:
     async with clients.admin(settings) as admin:
-        await admin.delete_topics([topic for topic in await admin.list_topics() if topic.startswith(settings.prefix)])
+        await admin.delete_topics(
+            [topic for topic in await admin.list_topics() if topic.startswith(settings.prefix)]
+        )
     async with Redis.from_url(settings.redis.get_secret_value()) as redis:
         await redis.flushall()
 

@@ -23,14 +23,18 @@ class Feeder:
     output: AIOKafkaConsumer
 
     def partitions(self, topic: str) -> list[TopicPartition]:
-        return [TopicPartition(f"{self.contender.settings.prefix}.{topic}", each) for each in range(PARTITIONS)]
+        return [
+            TopicPartition(f"{self.contender.settings.prefix}.{topic}", each) for each in range(PARTITIONS)
+        ]
 
     async def send(self, events: Workload) -> None:
         to = self.partitions("events")
         for rows in events.events.iter_slices(ROWS_AT_ONCE):
             sends = []
             for (partition,), share in rows.partition_by("partition", as_dict=True).items():
-                messages = zip(share["item"].to_list(), share["message"].to_list(), repeat(clients.NO_HEADERS))
+                messages = zip(
+                    share["item"].to_list(), share["message"].to_list(), repeat(clients.NO_HEADERS)
+                )
                 sends.append(clients.send_all(self.producer, to[partition], messages))
             await asyncio.gather(*sends)
 

@@ -32,9 +32,18 @@ def workload(size: int, shape: str = "long tail", boards: int = 1, label: str = 
     frame = pl.DataFrame({"rater": log.rater, "item": log.item, "value": log.value.astype(int)})
     frame = frame.join(pl.DataFrame({"board": np.arange(boards)}), how="cross")
     if rest := size - len(frame):
-        random, one, everyone = np.random.default_rng(1), np.zeros(rest, np.int32) - 1, np.arange(rest, dtype=np.int32)
+        random, one, everyone = (
+            np.random.default_rng(1),
+            np.zeros(rest, np.int32) - 1,
+            np.arange(rest, dtype=np.int32),
+        )
         rater, item = (one, everyone) if shape == "one bot" else (everyone, one)
-        extra = {"rater": rater, "item": item, "value": random.integers(1, 6, rest), "board": np.zeros(rest, int)}
+        extra = {
+            "rater": rater,
+            "item": item,
+            "value": random.integers(1, 6, rest),
+            "board": np.zeros(rest, int),
+        }
         frame = pl.concat([frame, pl.DataFrame(extra)])
     frame = frame.sample(fraction=1, shuffle=True, seed=0).select(
         board=pl.format("board-{}", "board"),
@@ -55,4 +64,8 @@ def markers(label: str) -> Workload:
 
 def _encoded(frame: pl.DataFrame) -> Workload:
     message = pl.struct(pl.all()).struct.json_encode().cast(pl.Binary)
-    return Workload(frame.select(pl.col("item").cast(pl.Binary), partition=pl.col("item").hash() % PARTITIONS, message=message))
+    return Workload(
+        frame.select(
+            pl.col("item").cast(pl.Binary), partition=pl.col("item").hash() % PARTITIONS, message=message
+        )
+    )

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from reputation.arrays import Ints
-from reputation.compiled import compiler, in_place
+from reputation.compiled import compiler, inlined
 from reputation.engine.tables import with_room
 
 START, LENGTH = 0, 1
@@ -42,7 +42,7 @@ def members(lists: Lists, owner: int) -> Ints:
     return lists.blocks[start : start + lists.heads[owner, LENGTH]]
 
 
-@in_place
+@inlined
 def append(lists: Lists, owner: int, row: int) -> None:
     heads, blocks = lists
     start, length = np.int64(heads[owner, START]), np.int64(heads[owner, LENGTH])

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reputation.arrays import Records
-from reputation.compiled import in_place
+from reputation.compiled import inlined
 from reputation.engine.lists import Lists, append, members
 
 SAFE_NEWCOMER, SAFE_FLOOR = 0.5, 1e-6
@@ -43,13 +43,13 @@ class Live(NamedTuple):
     watchers: Lists
 
 
-@in_place
+@inlined
 def agreement(value: float, score: float, width: float) -> float:
     """`g`, equation 3."""
     return 1 - math.sqrt(min(abs(value - score) * (1 / width), 1.0))
 
 
-@in_place
+@inlined
 def enlist(live: Live, row: int) -> None:
     """List a new row under its rater and item."""
     rating = live.ratings[row]
@@ -66,7 +66,7 @@ def enlist(live: Live, row: int) -> None:
             sums.watching, sums.withdrawn = True, np.inf  # Summed afresh when first needed.
 
 
-@in_place
+@inlined
 def add(live: Live, row: int) -> None:
     """Make a stored rating count: equation 2."""
     rating = live.ratings[row]
@@ -84,7 +84,7 @@ def add(live: Live, row: int) -> None:
     rater.score, rater.steadiness = _score(sums), sums.steadiness
 
 
-@in_place
+@inlined
 def withdraw(live: Live, row: int) -> None:
     """The inverse of `add`, with the weight that the rating arrived with."""
     rating = live.ratings[row]
@@ -98,7 +98,7 @@ def withdraw(live: Live, row: int) -> None:
     _move_item(live, rating, -weight, board)
 
 
-@in_place
+@inlined
 def reassess(live: Live, rater_row: int) -> None:
     """Bring a rater's score up to date after a withdrawal."""
     rater = live.raters[rater_row]
@@ -107,12 +107,12 @@ def reassess(live: Live, rater_row: int) -> None:
     rater.score, rater.steadiness = _score(sums), sums.steadiness
 
 
-@in_place
+@inlined
 def _score(sums: Any) -> float:
     return min(max(float(sums.agreement / sums.steadiness), 0.0), 1.0) if sums.steadiness > 0 else 0.0
 
 
-@in_place
+@inlined
 def _current_sums(live: Live, rater: int, width: float) -> Any:
     sums = live.sums[rater]
     if not sums.watching or sums.withdrawn > CANCELLATION * sums.steadiness:
@@ -127,7 +127,7 @@ def _current_sums(live: Live, rater: int, width: float) -> Any:
     return sums
 
 
-@in_place
+@inlined
 def _move_item(live: Live, rating: Any, weight: float, board: Any) -> None:
     """Add a rating to its item or, with a negative weight, take it out. Watchers follow: equation 4."""
     item = live.items[rating.item]
@@ -155,7 +155,7 @@ def _move_item(live: Live, rating: Any, weight: float, board: Any) -> None:
             sums.withdrawn += max(-weight, 0.0)
 
 
-@in_place
+@inlined
 def _sum_item(live: Live, item_row: int) -> None:
     item = live.items[item_row]
     item.score = item.steadiness = item.total = item.withdrawn = 0.0

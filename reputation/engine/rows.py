@@ -19,7 +19,7 @@ NOTHING, RATINGS, RANKINGS = range(3)
 
 RATER = np.dtype(
     [
-        ("board", "<i4"),
+        ("board", "<u4"),
         ("count", "<i4"),
         ("score", "<f8"),  # as of the rater's last event, like steadiness
         ("steadiness", "<f8"),
@@ -30,7 +30,7 @@ RATER = np.dtype(
 
 ITEM = np.dtype(
     [
-        ("board", "<i4"),
+        ("board", "<u4"),
         ("count", "<i4"),
         ("score", "<f8"),
         ("steadiness", "<f8"),
@@ -42,8 +42,8 @@ ITEM = np.dtype(
 
 RATING = np.dtype(
     [
-        ("rater", "<i4"),
-        ("item", "<i4"),
+        ("rater", "<u4"),
+        ("item", "<u4"),
         ("value", "<f8"),  # NaN once retracted: the row stays, so that an older event changes nothing
         ("weight", "<f8"),  # the rater's score when the rating arrived, or 0 while it does not count
         ("time", "<f8"),

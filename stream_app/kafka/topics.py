@@ -45,9 +45,9 @@ async def ensure_topics(settings: Settings) -> Topics:
         return await _wait_for_leaders(admin, settings)
 
 
-async def find_ledger(settings: Settings) -> list[TopicPartition]:
-    """The ledger's partitions as they are now. This makes nothing."""
-    name = settings.topic("ledger")
+async def find_partitions(settings: Settings, which: Literal["events", "ledger"]) -> list[TopicPartition]:
+    """A topic's partitions as they are now. This makes nothing."""
+    name = settings.topic(which)
     async with clients.admin(settings) as admin:
         for topic in await admin.describe_topics():
             if topic["topic"] == name:

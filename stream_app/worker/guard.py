@@ -7,7 +7,7 @@ from aiokafka.errors import KafkaError
 
 from reputation.errors import ReputationError
 from state.errors import UnsafeError
-from stream_app.kafka.topics import find_ledger
+from stream_app.kafka.topics import find_partitions
 from stream_app.worker import sources
 from stream_app.worker.services import Services
 
@@ -34,13 +34,13 @@ async def _watch_topics(services: Services) -> None:
     while True:
         await asyncio.sleep(TOPIC_CHECK_SECONDS)
         try:
-            was, now = services.topics.ledger, await find_ledger(services.settings)
+            was, now = services.topics.ledger, await find_partitions(services.settings, "ledger")
             if len(now) != len(was):
                 raise UnsafeError(
                     f"the partition count of {was[0].topic} has changed from {len(was)} to {len(now)}"
                 )
             await services.ledger.verify({})
-            await sources.verify(services, services.topics.events)
+            await sources.verify(services)
         except UnsafeError:
             raise
         except (KafkaError, ReputationError) as error:

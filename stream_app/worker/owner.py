@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable
 
 from redis.exceptions import RedisError
@@ -76,5 +77,8 @@ class Owner:
         await services.ledger.verify({partition: head.position.last})
         await services.store.check_writable()
         epoch = await services.ledger.append(services.ledger_producer, partition, Claim(services.name))
-        journal = Journal(services.store, partition, epoch)
-        return Shard(services, journal, Replica(*await journal.open()), self._pace)
+        journal, started = Journal(services.store, partition, epoch), time.monotonic()
+        replica = Replica(*await journal.open())
+        if rows := replica.engine.ratings.size + replica.engine.rankings.size:
+            log.info("partition %d: loaded %d rows in %.1f s", partition, rows, time.monotonic() - started)
+        return Shard(services, journal, replica, self._pace)

@@ -33,6 +33,7 @@ THREADS = 32
 def run_worker(settings: Settings) -> NoReturn:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("stream_app").setLevel(logging.INFO)
+    logging.getLogger("stream_app.worker.app").setLevel(logging.WARNING)  # Faust chatters under this name.
     # The event loop gives up the GIL at every socket call, and by default waits 5 ms to get it back.
     sys.setswitchinterval(0.0002)
     # A run of events is thousands of short-lived objects with no cycles among them.

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from aiokafka.errors import KafkaError
+from redis.exceptions import RedisError
 
 from reputation.arrays import Ints, pick, portions
 from reputation.definition import Definition
@@ -99,13 +100,9 @@ class Refresher:
         except KafkaError:
             raise
         except Exception as error:
-            failure = f"{type(error).__name__}: {error}"
-            if not isinstance(error, FencedError):
-                metrics.PASS_FAILURES.inc()
-                log.error("board %r: its pass failed: %s", board, failure, exc_info=failure != state.failure)
-                state.failure = failure
-            state.memory, state.republish, pause = {}, True, max(pause, RETRY_SECONDS)
-            self._changed[board] = state.running_since or time.time()
+            if not isinstance(error, FencedError | RedisError):  # The shard deals with those.
+                _note_failure(board, state, error)
+            self._changed[board], pause = state.running_since or time.time(), max(pause, RETRY_SECONDS)
         # A slow board rests for as long as it ran, so that it leaves time for the others.
         state.not_before = started + max(pause, 2 * (time.monotonic() - started))
         state.running_since = None
@@ -188,3 +185,10 @@ class Refresher:
             await self._outlet.publish(
                 self._outlet.next_version(), [(board, subject, each) for each in ids], [None] * len(ids)
             )
+
+
+def _note_failure(board: str, state: _Board, error: Exception) -> None:
+    failure = f"{type(error).__name__}: {error}"
+    metrics.PASS_FAILURES.inc()
+    log.error("board %r: its pass failed: %s", board, failure, exc_info=failure != state.failure)
+    state.failure, state.memory, state.republish = failure, {}, True

@@ -61,7 +61,7 @@ class Shard:
                 self._live.republish()
                 self.refresher.republish()
                 self._services.health.unready.pop(self._part, None)
-                log.info("partition %d: ready at epoch %d", self._partition, self._journal.epoch)
+                log.info("%s: ready at epoch %d", self._part, self._journal.epoch)
                 await self._live.run()
         finally:
             self._ended = self._scores_outlet.closed = True

@@ -16,6 +16,7 @@ from state.journal import read_head
 from state.position import Fingerprint
 from stream_app.kafka.fingerprints import held_offsets, still_holds
 from stream_app.kafka.offsets import committed_offsets
+from stream_app.kafka.topics import find_partitions
 from stream_app.worker import metrics
 from stream_app.worker.services import Services
 
@@ -25,7 +26,7 @@ log = logging.getLogger(__name__)
 async def where_to_start(services: Services, partitions: list[TopicPartition]) -> dict[TopicPartition, int]:
     if not partitions:
         return {}
-    last_read = await verify(services, partitions)
+    last_read = await verify(services)
     committed = await committed_offsets(services.settings, partitions)
     held = await held_offsets(services.probe, partitions)
     for partition in set(partitions) - set(committed):
@@ -52,9 +53,11 @@ async def skip_expired(services: Services, wanted: dict[TopicPartition, int]) ->
     return {partition: max(offset, held[partition].start) for partition, offset in wanted.items()}
 
 
-async def verify(services: Services, partitions: list[TopicPartition]) -> dict[TopicPartition, Fingerprint]:
+async def verify(services: Services) -> dict[TopicPartition, Fingerprint]:
     """Refuse a partition that no longer holds the last record known to have been read. Returns those."""
-    last_read = {where: read for where, read in (await _last_read(services)).items() if where in partitions}
+    last_read = await _last_read(services)
+    for missing in last_read.keys() - await find_partitions(services.settings, "events"):
+        raise _recreated(services, missing)
     held = await held_offsets(services.probe, list(last_read))
     for partition, read in last_read.items():
         if not await still_holds(services.settings, partition, read, held[partition]):

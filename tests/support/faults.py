@@ -6,7 +6,7 @@ import signal
 
 
 class Faults:
-    """Each public method is one fault. It returns once the fault is over, not once the service has recovered."""
+    """Each public method is one fault. It returns once the fault is over, whether or not all has healed."""
 
     def __init__(self, deployment, random):
         self._deployment, self._stack, self._random = deployment, deployment.stack, random

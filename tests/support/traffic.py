@@ -13,7 +13,7 @@ from reputation.events.decode import decode_batch
 from reputation.scoring import gather, score_board
 from state.scoreboard.read import read_summaries
 from state.scoreboard.tables import read_table
-from stream_app.kafka.topics import find_ledger
+from stream_app.kafka.topics import find_partitions
 from stream_app.ledger.records import Events
 from stream_app.ledger.topic import Ledger
 from stream_app.redis_client import open_store
@@ -127,7 +127,7 @@ class Traffic:
     async def _ledger_order(self):
         """Where each event came from, in the order of its first appearance in the ledger."""
         settings, places = self.deployment.settings, {}
-        ledger = Ledger(settings, await find_ledger(settings))
+        ledger = Ledger(settings, await find_partitions(settings, "ledger"))
         for partition, end in (await ledger.verify({})).items():
             async for _, record in ledger.read_until(partition, end):
                 if isinstance(record, Events):
