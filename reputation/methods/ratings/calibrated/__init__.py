@@ -1,38 +1,59 @@
-"""The default score: an average that holds back where evidence is thin."""
+"""The default score. It learns each rater's bias, noise and attention, and counts a group as one voice.
+
+docs/calibrated.md explains the model. A fit takes a fixed number of sweeps and keeps no memory, so the
+stream and a file always agree, and nothing is left of a banned rater.
+"""
 
 import numpy as np
 
+from reputation.arrays import Ints
 from reputation.definition import Definition
-from reputation.methods.fit import Fit
+from reputation.methods.fit import Fit, Flag
+from reputation.methods.ratings.calibrated.average import bayesian_average
+from reputation.methods.ratings.calibrated.groups.brigades import find_brigades
+from reputation.methods.ratings.calibrated.groups.links import numbered, settle
+from reputation.methods.ratings.calibrated.groups.rings import find_rings
+from reputation.methods.ratings.calibrated.groups.voices import Voices
+from reputation.methods.ratings.calibrated.model import fit_model
+from reputation.methods.ratings.calibrated.votes import Table, unit_step
 from reputation.snapshot import Ratings
-
-Z_90 = 1.6448536269514722
 
 
 def fit(ratings: Ratings, definition: Definition, memory: None = None) -> Fit:
-    scale, item, count = ratings.scale, ratings.item, ratings.item_count
-    value = (ratings.value - scale.low) / scale.width
-    mean, centre = np.bincount(item, value) / count, value.mean()
-    residual = value - mean[item]
-    within = (np.sum(residual**2) + 0.1) / (len(value) - ratings.n_items + 1)
-    spread = np.sum(count * (mean - centre) ** 2) - (ratings.n_items - 1) * within
-    between = (max(spread, 0) + 0.05) / (len(value) - np.sum(count**2.0) / len(value) + 1)
-    strength = within / between
-    score = (count * mean + strength * centre) / (count + strength)
-    margin = Z_90 * np.sqrt(within / (count + strength))
-    estimate, low, high = (
-        (scale.low + scale.width * x).clip(scale.low, scale.high)
-        for x in (score, score - margin, score + margin)
-    )
-    variance = (np.bincount(ratings.rater, residual**2) + 5 * within) / (ratings.rater_count + 5)
+    scale, step = ratings.scale, unit_step(ratings.scale)
+    table = Table.of(ratings.rater, ratings.item, (ratings.value - scale.low) / scale.width, ratings.time)
+    plain = bayesian_average(table.votes, np.ones(len(table.value), np.float32))
+    voices = Voices.of(table, find_rings(table.votes, plain, step))
+    leader = np.arange(voices.table.n_raters)
+    say = voices.say * find_brigades(voices.table, leader)
+    settle(leader)
+    model = fit_model(voices.table.votes, say, step)
+
+    voice, traits, count = voices.of_rater, model.traits, voices.table.count
+    group = numbered(leader.take(voice))
+    # Scores are good to single precision. Cutting them to it lets equal evidence give equal scores.
+    unit = model.scores.astype(np.float32).astype(float)
+    score, low, high = (scale.low + scale.width * unit).clip(scale.low, scale.high)
     return Fit(
-        estimate,
-        low=low,
-        high=high,
-        reputation=within / (within + variance),
-        bias=scale.width * np.bincount(ratings.rater, residual) / (ratings.rater_count + 5),
-        noise=scale.width * np.sqrt(variance),
-        flags=np.zeros(ratings.n_raters, np.int64),
-        group=np.zeros(ratings.n_raters, np.int64),
-        influence=1 / count[item],
+        score,
+        low=np.minimum(low, score),
+        high=np.maximum(high, score),
+        reputation=(traits.reputation(say * count) * say / np.bincount(voice)).take(voice),
+        bias=scale.width * model.bias.take(voice),
+        noise=scale.width * traits.noise.take(voice),
+        flags=traits.flags(count).take(voice) | np.uint8(Flag.COORDINATED) * (group > 0),
+        group=group,
+        influence=voices.share_out(model.influence),
+        notes=_notes(group),
     )
+
+
+def _notes(group: Ints) -> list[str]:
+    if not (groups := group.max()):
+        return []
+    where = (
+        "one coordinated group, which counts"
+        if groups == 1
+        else f"{groups:,} coordinated groups, each of which counts"
+    )
+    return [f"{np.count_nonzero(group):,} raters act in {where} as one voice"]

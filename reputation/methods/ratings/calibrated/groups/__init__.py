@@ -1,0 +1,1 @@
+"""Raters who act together, and so count as one voice."""

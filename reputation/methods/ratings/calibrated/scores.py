@@ -1,0 +1,136 @@
+"""From beliefs about quality to scores on the scale, blended with the Bayesian average."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from reputation.arrays import Floats
+from reputation.compiled import in_place
+from reputation.methods.ratings.calibrated.average import Average
+from reputation.methods.ratings.calibrated.classes import Classes
+from reputation.methods.ratings.calibrated.sweep import TO_QUALITY, Beliefs, Population, cavity_of
+from reputation.methods.ratings.calibrated.votes import Singles, Votes
+
+Z_90 = 1.6448536269514722
+SIDES = np.array([[0.0], [-Z_90], [Z_90]])
+"""The three rows of a result: the score, and the low and high ends of its 90% interval."""
+WELL_KNOWN = 10
+"""With this many ratings, a rater is half known."""
+MOST_STAIRS = 10
+GRID = np.linspace(-1, 2, 193)
+"""The qualities at which the crowd's expected rating is tabulated."""
+
+
+class Audience(NamedTuple):
+    """The attentive raters, each weighed by their number of ratings."""
+
+    share: Floats
+    """Per attentive class."""
+    bias: float
+
+
+def audience_of(beliefs: Beliefs, bias: Floats, ratings: Floats, classes: Classes) -> Audience:
+    share, attention = np.full(np.count_nonzero(classes.attentive), 1e-9), np.zeros(len(bias))
+    _tally_attention(beliefs.membership, ratings, share, attention)
+    return Audience(share / share.sum(), np.sum(attention * bias) / share.sum())
+
+
+def model_scores(beliefs: Beliefs, population: Population, audience: Audience, classes: Classes) -> Floats:
+    """The rating expected from a trusted rater, before it is rounded to a step."""
+    slope, noise, rounding = (
+        classes.slope[: len(audience.share)],
+        classes.noise[: len(audience.share)],
+        classes.step**2 / 12,
+    )
+    trust = audience.share * slope**2 / (noise**2 + rounding)
+    trust /= trust.sum()
+    gain, scatter = np.sum(trust * slope), np.exp(np.sum(trust * np.log(noise**2))) + population.bias.variance
+    centre, (quality, variance) = population.quality.mean, population.quality.updated(beliefs.quality)
+    perceived: Floats = centre + audience.bias + gain * (quality - centre + SIDES * np.sqrt(variance))
+    # Rounding blurs as uniform noise does. But thumbs have no in-between: they score the chance of an up.
+    stairs = int(classes.step == 1)
+    blur = np.full_like(perceived, scatter if stairs else max(scatter - rounding, 1e-12))
+    blur[0] += gain**2 * variance
+    _expect_ratings(perceived.ravel(), blur.ravel(), stairs)
+    return perceived
+
+
+def average_scores(average: Average) -> Floats:
+    rows: Floats = average.score + SIDES * np.sqrt(average.variance)
+    return rows
+
+
+def model_share(
+    votes: Votes,
+    weight: Singles,
+    average: Average,
+    beliefs: Beliefs,
+    population: Population,
+    audience: Audience,
+    classes: Classes,
+) -> float:
+    """How much of the score comes from the model, the rest being the Bayesian average.
+
+    Both predict each rating from the item's others, and least squares finds the best mixture (Wolpert's
+    stacking, 1992). The model has the benefit of two standard errors, but only as far as raters are known.
+    """
+    doubt = np.sum(average.weight * population.quality.updated(beliefs.quality)[1]) / average.weight.sum()
+    curve = _crowd_curve(doubt, population, audience, classes)
+    agreement, difference = _compare_predictions(votes, weight, average, beliefs, population, curve)
+    stacked = (agreement + 2 * np.sqrt(average.within * difference)) / (difference + 1e-12)
+    count = np.diff(votes.start)
+    known = np.sum(count / (1 + (WELL_KNOWN / count) ** 3)) / len(weight)
+    return float(min(max(stacked, 0), 1) * known)
+
+
+def _crowd_curve(doubt: float, population: Population, audience: Audience, classes: Classes) -> Floats:
+    """The rating expected from any attentive rater, at each quality of the grid."""
+    slope, noise = classes.slope[: len(audience.share), None], classes.noise[: len(audience.share), None]
+    perceived = population.quality.mean + audience.bias + slope * (GRID - population.quality.mean)
+    blur = np.repeat(noise.astype(float) ** 2 + population.bias.variance + slope**2 * doubt, len(GRID))
+    stairs = round(1 / classes.step)
+    _expect_ratings(perceived.ravel(), blur, stairs if stairs <= MOST_STAIRS else 0)
+    curve: Floats = np.sum(audience.share[:, None] * perceived, axis=0)
+    return curve
+
+
+@in_place
+def _tally_attention(membership: Singles, ratings: Floats, share: Floats, attention: Floats) -> None:
+    for rater in range(len(ratings)):
+        for each in range(len(share)):
+            share[each] += ratings[rater] * membership[rater, each]
+            attention[rater] += ratings[rater] * membership[rater, each]
+
+
+@in_place
+def _expect_ratings(perceived: Floats, variance: Floats, stairs: int) -> None:
+    """Replace each normal's mean by its mean once rounded to so many stairs or, for 0, just clipped."""
+    for each in range(len(perceived)):
+        mean, deviation, expected = perceived[each], np.sqrt(variance[each]), 0.0
+        for stair in range(stairs):
+            expected += math.erfc(((stair + 0.5) / stairs - mean) / (deviation * 2**0.5)) / 2 / stairs
+        for end in range(0 if stairs else 2):
+            z = (end - mean) / deviation
+            density, tail = math.exp(-z * z / 2) / (2 * math.pi) ** 0.5, math.erfc(z / 2**0.5) / 2
+            expected += (1 - 2 * end) * ((mean - end) * tail + deviation * density)
+        perceived[each] = expected
+
+
+@in_place
+def _compare_predictions(
+    votes: Votes, weight: Singles, average: Average, beliefs: Beliefs, population: Population, curve: Floats
+) -> tuple[float, float]:
+    """The two sums of a regression of the average's errors on how far the model differs from it."""
+    agreement = difference = 0.0
+    for vote in range(len(weight)):
+        item, value = votes.item[vote], votes.value[vote]
+        others = average.total[item] - weight[vote] * value + average.strength * average.centre
+        plain = others / (average.weight[item] - weight[vote] + average.strength)
+        quality, _ = cavity_of(beliefs.quality[item], population.quality, beliefs.message[vote], TO_QUALITY)
+        place = min(max((quality - GRID[0]) / (GRID[1] - GRID[0]), 0), len(GRID) - 1.001)
+        below = int(place)
+        gap = curve[below] + (place - below) * (curve[below + 1] - curve[below]) - plain
+        agreement += weight[vote] * gap * (value - plain)
+        difference += weight[vote] * gap * gap
+    return agreement, difference
