@@ -58,3 +58,8 @@ class RaterScore(msgspec.Struct, gc=False, omit_defaults=True):
     bias: float | None = None
     noise: float | None = None
     group: int | None = None
+
+
+def removal(board: str, subject: str, id_: str, version: Version) -> dict[str, object]:
+    """What stands for a tombstone where updates have no key: in `watch`, and in server-sent events."""
+    return {"board": board, subject: id_, "removed": True, "version": version}

@@ -1,0 +1,170 @@
+"""The client itself."""
+
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Sequence
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from typing import Any
+from weakref import WeakSet
+
+from redis.exceptions import RedisError
+
+from reputation.definition import Definition
+from reputation.errors import InputError, ReputationError
+from reputation.events.types import Event, Id, Ranking, Rating, Retraction, Time, Unlisted
+from reputation.scale import Scale
+from state.scoreboard.read import read_summary
+from state.store import Store
+from stream_app.client.checks import encode_event, misfit
+from stream_app.client.outbox import Outbox
+from stream_app.client.subscription import Topic, Update, read_updates
+from stream_app.kafka import clients
+from stream_app.kafka.topics import Topics, ensure_topics
+from stream_app.ledger.records import Define
+from stream_app.redis_client import open_store
+from stream_app.settings import Settings
+
+
+class Client:
+    """Get one from `connect`.
+
+    Sending returns once the event is checked and queued. `flush`, and leaving `connect`, wait for Kafka.
+    """
+
+    def __init__(self, settings: Settings, topics: Topics, outbox: Outbox, store: Store | None) -> None:
+        self._settings, self._topics, self._outbox, self._store = settings, topics, outbox, store
+        self._definitions: dict[str, Definition | None] = {}
+        self._subscriptions: WeakSet[Any] = WeakSet()
+
+    async def declare(
+        self,
+        board: Id,
+        scale: Scale | str | None = None,
+        *,
+        method: str | None = None,
+        paper: bool | None = None,
+        beta: float | None = None,
+    ) -> Definition:
+        """Make or change a board, and wait until that has taken effect. With no scale, it holds rankings."""
+        from stream_app.control import open_control  # It brings the engine, which producers can do without.
+
+        given = Scale.parse(scale) if isinstance(scale, str) else scale
+        command = Define(str(board), "ratings" if given else "rankings", given, method, paper, beta)
+        async with open_control(self._settings) as control:
+            summary = await control.give(command)
+        if summary is None:
+            raise InputError(f"board {board!r} was deleted meanwhile")
+        self._definitions[summary.board] = summary.definition
+        return summary.definition
+
+    async def rate(self, board: Id, rater: Id, item: Id, value: float, *, time: Time = None) -> None:
+        """It replaces the rater's earlier rating of the item."""
+        await self.send([Rating(rater, item, value, board=board, time=time)])
+
+    async def rank(
+        self,
+        board: Id,
+        rater: Id,
+        order: Sequence[Id | list[Id]],
+        *,
+        list: Id | None = None,
+        unlisted: Unlisted = "unseen",
+        time: Time = None,
+    ) -> None:
+        """`order` is best first, and an inner list is a tie. A rater has one ranking per `list`."""
+        if isinstance(order, str):
+            raise InputError("`order` is a list of items, not a string")
+        await self.send([Ranking(rater, [*order], list, unlisted, board=board, time=time)])
+
+    async def retract(
+        self, board: Id, rater: Id, item: Id | None = None, *, list: Id | None = None, time: Time = None
+    ) -> None:
+        """Withdraw a rating or, with no item, a ranking."""
+        await self.send([Retraction(rater, item, list, board=board, time=time)])
+
+    async def send(self, events: Iterable[Event]) -> None:
+        """Send events in order. A bad one raises `InputError`, and those before it still go."""
+        for event in events:
+            message, read = encode_event(event)
+            board = str(read.board)
+            if self._store and (board not in self._definitions or misfit(read, self._definitions[board])):
+                await self._check_afresh(self._store, board, read)
+            if self._outbox.full:
+                await self._outbox.make_room()
+            self._outbox.add(board, message)
+
+    async def flush(self) -> None:
+        """Wait until Kafka has every event sent so far."""
+        await self._outbox.flush()
+
+    async def settle(self) -> None:
+        """Wait until the scores include every event sent so far."""
+        from stream_app.control import open_control
+
+        await self.flush()
+        sent = dict(self._outbox.sent)
+        async with open_control(self._settings) as control:
+            await control.settle(sent)
+        self._outbox.sent = {
+            board: last for board, last in self._outbox.sent.items() if last != sent.get(board)
+        }
+
+    def subscribe(
+        self, board: Id | None = None, topic: Topic = "scores", *, current: bool = True
+    ) -> AsyncGenerator[Update]:
+        """A board's updates, or every board's: first one for each item and rater, and then each change."""
+        if topic not in ("live", "scores"):
+            raise InputError(f"the topic is 'live' or 'scores', not {topic!r}")
+
+        async def updates() -> AsyncGenerator[Update]:
+            name = None if board is None else str(board)
+            async with aclosing(read_updates(self._settings, self._topics, topic, name, current)) as runs:
+                async for run in runs:
+                    for update in run:
+                        yield update
+
+        self._subscriptions.add(subscription := updates())
+        return subscription
+
+    async def _check_afresh(self, store: Store, board: str, event: Event) -> None:
+        """The board may have been made or changed since it was last looked up."""
+        try:
+            summary = await read_summary(store, board)
+        except RedisError as error:
+            raise ReputationError(
+                f"cannot look up board {board!r} in Redis (REPUTATION_REDIS): {error} "
+                "To send with Kafka alone, use connect(check_boards=False)."
+            ) from None
+        definition = summary.definition if summary else None
+        if not summary and self._settings.default_scale and not isinstance(event, Ranking):
+            definition = Definition(self._settings.default_scale)
+        self._definitions[board] = definition
+        if problem := misfit(event, definition):
+            raise InputError(f"board {board!r} {problem}")
+
+    async def _close(self) -> None:
+        try:
+            await self.flush()
+        finally:
+            self._outbox.close()
+            for subscription in list(self._subscriptions):
+                if not subscription.ag_running:
+                    await subscription.aclose()
+
+
+@asynccontextmanager
+async def connect(settings: Settings | None = None, *, check_boards: bool = True) -> AsyncIterator[Client]:
+    """Settings come from the environment unless they are given.
+
+    Each event is checked against its board's definition, which is in Redis. Without `check_boards`, sending
+    and subscribing need only Kafka, and an event that does not fit its board goes to the rejected topic.
+    """
+    settings = settings or Settings()
+    topics = await ensure_topics(settings)
+    # `aclosing`, so that the caller's own Redis and Kafka errors pass through without being taken for ours.
+    async with aclosing(AsyncExitStack()) as resources:
+        store = await resources.enter_async_context(open_store(settings))
+        producer = await resources.enter_async_context(clients.producer(settings, compression_type="lz4"))
+        client = Client(settings, topics, Outbox(producer, topics.events), store if check_boards else None)
+        try:
+            yield client
+        finally:
+            await client._close()

@@ -1,0 +1,90 @@
+"""Events on their way to Kafka. Those that arrive while one batch is in flight make up the next."""
+
+import asyncio
+from collections import defaultdict
+from itertools import chain, repeat
+
+from aiokafka import AIOKafkaProducer, TopicPartition
+from aiokafka.errors import KafkaError
+from aiokafka.partitioner import DefaultPartitioner
+
+from reputation.errors import ReputationError
+from stream_app.kafka.clients import BATCH_BYTES, NO_HEADERS, send_all
+
+PATIENCE_SECONDS = 60
+
+
+class Outbox:
+    def __init__(self, producer: AIOKafkaProducer, partitions: list[TopicPartition]) -> None:
+        self._producer, self._partitions = producer, partitions
+        self._waiting: defaultdict[str, list[bytes]] = defaultdict(list)
+        self._bytes = 0
+        self._sending: asyncio.Task[None] | None = None
+        self._homes: dict[str, TopicPartition] = {}
+        self._failure: str | None = None
+        self.sent: dict[str, dict[int, int]] = {}
+        """Each board's last acknowledged offset, by partition."""
+
+    @property
+    def full(self) -> bool:
+        return self._bytes >= BATCH_BYTES
+
+    def add(self, board: str, message: bytes) -> None:
+        if self._failure:
+            raise ReputationError(self._failure)
+        self._waiting[board].append(message)
+        self._bytes += len(message)
+        if self._sending is None:
+            self._start()
+
+    async def flush(self) -> None:
+        """Returns once Kafka has everything added so far: the batch in flight, and the one after it."""
+        for _ in range(2):
+            await self._acknowledged()
+
+    async def make_room(self) -> None:
+        while self.full:
+            await self._acknowledged()
+
+    def close(self) -> None:
+        self._failure = self._failure or "the client is closed"
+
+    async def _acknowledged(self) -> None:
+        if self._sending:
+            await asyncio.shield(self._sending)
+        if self._failure:
+            raise ReputationError(self._failure)
+
+    def _start(self) -> None:
+        self._sending = asyncio.create_task(self._send())
+
+    async def _send(self) -> None:
+        """A failure ends the outbox, since sending what follows it would leave a gap."""
+        taken, self._waiting, self._bytes = self._waiting, defaultdict(list), 0
+        shares: defaultdict[TopicPartition, dict[str, list[bytes]]] = defaultdict(dict)
+        for board, messages in taken.items():
+            shares[self._home(board)][board] = messages
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                await asyncio.gather(*(self._send_share(*share) for share in shares.items()))
+        except (KafkaError, TimeoutError) as error:
+            unsure = sum(map(len, chain(taken.values(), self._waiting.values())))
+            cause = str(error) or f"no answer in {PATIENCE_SECONDS} s"
+            self._failure = (
+                f"Kafka has not confirmed the last {unsure:,} events ({cause}): connect and send them again"
+            )
+        self._sending = None
+        if self._waiting and not self._failure:
+            self._start()
+
+    async def _send_share(self, to: TopicPartition, boards: dict[str, list[bytes]]) -> None:
+        messages = chain.from_iterable(
+            zip(repeat(board.encode()), each, repeat(NO_HEADERS)) for board, each in boards.items()
+        )
+        last = (await send_all(self._producer, to, messages))[-1][-1]
+        self.sent.update({board: {to.partition: last} for board in boards})
+
+    def _home(self, board: str) -> TopicPartition:
+        if board not in self._homes:
+            self._homes[board] = DefaultPartitioner()(board.encode(), self._partitions, self._partitions)
+        return self._homes[board]

@@ -1,0 +1,111 @@
+"""Reads the output topics: from their current state or from now on, without the repeats."""
+
+from collections.abc import AsyncGenerator, Callable, Iterable
+from contextlib import aclosing
+from itertools import chain
+from typing import Literal, TypeAlias
+
+import msgspec
+from aiokafka import ConsumerRecord, TopicPartition
+
+from reputation.events.updates import ItemScore, LiveItem, LiveRater, RaterScore, Version
+from stream_app.kafka import clients
+from stream_app.kafka.fingerprints import held_offsets
+from stream_app.kafka.topics import Topics
+from stream_app.ledger.records import partition_of
+from stream_app.settings import Settings
+
+Topic: TypeAlias = Literal["live", "scores"]
+
+
+class Removal(msgspec.Struct, gc=False):
+    """Nothing is left of an item or a rater."""
+
+    board: str
+    subject: Literal["item", "rater"]
+    id: str
+    version: Version
+
+
+Update: TypeAlias = ItemScore | RaterScore | LiveItem | LiveRater | Removal
+
+_decode_key = msgspec.json.Decoder(tuple[str, Literal["item", "rater"], str]).decode
+_decode_version = msgspec.json.Decoder(Version).decode
+_DECODERS: dict[tuple[Topic, str], Callable[[bytes], Update]] = {
+    ("live", "item"): msgspec.json.Decoder(LiveItem).decode,
+    ("live", "rater"): msgspec.json.Decoder(LiveRater).decode,
+    ("scores", "item"): msgspec.json.Decoder(ItemScore).decode,
+    ("scores", "rater"): msgspec.json.Decoder(RaterScore).decode,
+}
+
+
+class Sieve:
+    """Lets through what is news: a higher version of a key, that says something different.
+
+    A board's new owner publishes every key again, with a higher version and mostly the same values.
+    """
+
+    def __init__(self, topic: Topic, board: str | None) -> None:
+        self._topic = topic
+        self._prefix = b"" if board is None else msgspec.json.encode([board])[:-1] + b","
+        self._seen: dict[bytes, tuple[Version, int]] = {}
+
+    def news(self, records: Iterable[ConsumerRecord]) -> list[ConsumerRecord]:
+        found = []
+        for record in records:
+            if record.key.startswith(self._prefix):
+                header = dict(record.headers)["version"]
+                version = _decode_version(header)
+                content = hash(record.value and record.value.replace(b'"version":' + header, b""))
+                last_version, last_content = self._seen.get(record.key, ((-1, -1), None))
+                if version > last_version:
+                    self._seen[record.key] = version, content
+                    if content != last_content:
+                        found.append(record)
+        return found
+
+    def decode(self, record: ConsumerRecord) -> Update:
+        board, subject, id_ = _decode_key(record.key)
+        if record.value is None:
+            return Removal(board, subject, id_, _decode_version(dict(record.headers)["version"]))
+        return _DECODERS[self._topic, subject](record.value)
+
+
+async def read_updates(
+    settings: Settings, topics: Topics, topic: Topic, board: str | None, current: bool
+) -> AsyncGenerator[list[Update]]:
+    """Runs of updates, for ever. The first is the current state or, if that is not wanted, empty."""
+    partitions, sieve = getattr(topics, topic), Sieve(topic, board)
+    if board is not None:
+        partitions = [partitions[partition_of(board, len(topics.ledger))]]
+    state: dict[bytes, ConsumerRecord] = {}
+    async with aclosing(read_records(settings, partitions, current)) as runs:
+        async for records, more_held in runs:
+            state.update((record.key, record) for record in sieve.news(records))
+            if not more_held:
+                break
+        yield [sieve.decode(record) for record in state.values() if record.value is not None]
+        state.clear()
+        async for records, _ in runs:
+            if news := sieve.news(records):
+                yield list(map(sieve.decode, news))
+
+
+async def read_records(
+    settings: Settings, partitions: list[TopicPartition], from_start: bool
+) -> AsyncGenerator[tuple[list[ConsumerRecord], bool]]:
+    """Runs of records, each with whether more remain of those that were held when reading began."""
+    async with clients.consumer(settings, auto_offset_reset="earliest") as consumer:
+        consumer.assign(partitions)
+        held = await held_offsets(consumer, partitions)
+        for partition, offsets in held.items():
+            consumer.seek(partition, offsets.start if from_start else offsets.stop)
+        records: list[ConsumerRecord] = []
+        while True:
+            held = {
+                each: offsets
+                for each, offsets in held.items()
+                if await consumer.position(each) < offsets.stop
+            }
+            yield records, bool(held)
+            records = list(chain.from_iterable((await consumer.getmany(timeout_ms=1000)).values()))
