@@ -121,6 +121,14 @@ def value_at(level: float, scale: Scale | None) -> float:
     return scale.low + level * scale.width if scale else level
 
 
+def value_label(value: float, scale: Scale | None) -> str:
+    return f"{value:.12g}" if scale else f"{value:.0%}"
+
+
+def bar_label(bar: Bar, scale: Scale | None) -> str:
+    return " to ".join(value_label(end, scale) for end in dict.fromkeys([bar.low, bar.high]))
+
+
 def _summary(case: Case, scale: Scale, mean: float) -> str:
     item, places = case.item, decimals(scale)
     gap, ratings = round(item.score, places) - round(mean, places), counted(item.count, "rating")

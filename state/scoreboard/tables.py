@@ -4,14 +4,17 @@ import polars as pl
 
 from reputation.results import item_table, rater_table
 from state.scoreboard.layout import Subject
-from state.scoreboard.read import Reader, read
+from state.scoreboard.read import Reader, Rows, read
 from state.store import Store
+
+
+def table_of(board: str, subject: Subject, rows: Rows) -> pl.DataFrame:
+    return (item_table if subject == "item" else rater_table)(board, *rows)
 
 
 async def read_table(store: Store, board: str, subject: Subject) -> pl.DataFrame:
     """Every row, best first."""
-    rows = await read(store, board, lambda reader: reader.everything(subject))
-    return (item_table if subject == "item" else rater_table)(board, *rows)
+    return table_of(board, subject, await read(store, board, lambda reader: reader.everything(subject)))
 
 
 async def read_top(
@@ -21,7 +24,6 @@ async def read_top(
     column = by or ("score" if subject == "item" else "reputation")
 
     async def page(reader: Reader) -> pl.DataFrame:
-        rows = await reader.page(subject, column, 0, size)
-        return (item_table if subject == "item" else rater_table)(board, *rows)
+        return table_of(board, subject, await reader.page(subject, column, 0, size))
 
     return (await read(store, board, page)).sort(column, subject, descending=[True, False])

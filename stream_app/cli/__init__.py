@@ -8,15 +8,17 @@ import typer
 from reputation.errors import ReputationError
 from stream_app.cli.boards import ban, board, delete, unban
 from stream_app.cli.demo import demo
+from stream_app.cli.explain import explain
 from stream_app.cli.posterior import posterior
 from stream_app.cli.reading import export, status, top
 from stream_app.cli.replay import replay
 from stream_app.cli.reproduce import reproduce
 from stream_app.cli.score import score
 from stream_app.cli.send import send
-from stream_app.cli.service import up, worker
+from stream_app.cli.service import up, web, worker
 from stream_app.cli.simulate import simulate
 from stream_app.cli.terminal import say
+from stream_app.cli.watch import watch
 
 app = typer.Typer(
     help="Which items are good and which raters to trust, live.",
@@ -31,9 +33,9 @@ def _add(panel: str, *commands: Callable[..., None]) -> None:
         app.command(rich_help_panel=panel)(command)
 
 
-_add("Run the service", demo, up, worker)
+_add("Run the service", demo, up, worker, web)
 _add("Manage boards", board, ban, unban, delete, send)
-_add("Read what is running", top, export, status)
+_add("Read what is running", watch, top, export, explain, status)
 _add("Work on files, with no services", score, replay, posterior, simulate, reproduce)
 
 

@@ -1,4 +1,4 @@
-"""`reputation up` and `reputation worker`"""
+"""`reputation up`, `worker` and `web`"""
 
 from contextlib import suppress
 from pathlib import Path
@@ -6,29 +6,44 @@ from typing import Annotated
 
 from typer import Option
 
+from reputation.errors import InputError
 from stream_app.cli.running import run
+
+FOLDER = Path(".reputation")
 
 
 def up(
-    folder: Annotated[Path, Option("--dir", help="Where to keep the data and the logs.")] = Path(
-        ".reputation"
-    ),
+    folder: Annotated[Path, Option("--dir", help="Where to keep the data and the logs.")] = FOLDER,
     kafka_port: Annotated[int, Option(min=0, max=65535)] = 9092,
     redis_port: Annotated[int, Option(min=0, max=65535)] = 6379,
+    http_port: Annotated[int, Option(min=0, max=65535, envvar="REPUTATION_HTTP_PORT")] = 8080,
     services_only: Annotated[bool, Option("--services-only", help="Run only Kafka and Redis.")] = False,
+    demo: Annotated[bool, Option("--demo", help="Feed it a simulated crowd with attacks in it.")] = False,
 ) -> None:
     """Run Kafka, Redis, a worker and the web server on loopback, until interrupted."""
+    import asyncio
+
     from stream_app.stack.local import local_stack
+    from stream_app.stack.process import LOOPBACK, free_port
+
+    if demo and services_only:
+        raise InputError("--demo needs a worker, which --services-only leaves out")
 
     async def serve() -> None:
+        port = 0 if services_only else free_port(http_port, "--http-port")
         async with local_stack(folder, kafka_port, redis_port) as stack:
+            addresses = [f"REPUTATION_{name.upper()}={value}" for name, value in stack.overrides.items()]
             if not services_only:
+                await stack.start_web(port)
                 await stack.start_worker()
-            addresses = " ".join(
-                f"REPUTATION_{name.upper()}={value}" for name, value in stack.overrides.items()
-            )
-            print(f"ready: {addresses}", flush=True)
-            await stack.keep_running()
+                addresses.append(f"dashboard=http://{LOOPBACK}:{port}/")
+            print("ready:", *addresses, flush=True)
+            work = [stack.keep_running()]
+            if demo:
+                from stream_app.cli.demo_feed import feed_demo
+
+                work.append(feed_demo(stack.settings))
+            await asyncio.gather(*work)
 
     with suppress(KeyboardInterrupt):
         run(serve())
@@ -40,3 +55,12 @@ def worker() -> None:
     from stream_app.worker.process import run_worker
 
     run_worker(Settings())
+
+
+def web() -> None:
+    """Serve the dashboard and the read-only API, from Redis."""
+    from stream_app.settings import Settings
+    from stream_app.web.server import serve
+
+    with suppress(KeyboardInterrupt):
+        run(serve(Settings()))

@@ -45,6 +45,9 @@ class Stack:
             servers.worker(self.folder / "worker.log", self.environment, self.settings.metrics_port or 0)
         )
 
+    async def start_web(self, port: int) -> None:
+        await self.start(servers.web(self.folder / "web.log", self.environment, port))
+
     async def keep_running(self) -> None:
         """Restart a worker or web server that exits. Raises if Kafka or Redis does."""
         while self.kafka.running and self.redis.running:

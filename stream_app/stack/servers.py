@@ -6,6 +6,7 @@ import subprocess
 import sys
 import uuid
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import aiohttp
@@ -99,6 +100,12 @@ def worker(log: Path, environment: Mapping[str, str], metrics_port: int = 0) -> 
     port = free_port(metrics_port, "REPUTATION_METRICS_PORT")
     metrics = {"REPUTATION_METRICS_HOST": LOOPBACK, "REPUTATION_METRICS_PORT": str(port)}
     return command("worker", log, {**environment, **metrics}, f"http://{LOOPBACK}:{port}/readyz")
+
+
+def web(log: Path, environment: Mapping[str, str], port: int) -> Process:
+    address = {"REPUTATION_HTTP_HOST": LOOPBACK, "REPUTATION_HTTP_PORT": str(port)}
+    process = command("web", log, {**environment, **address}, f"http://{LOOPBACK}:{port}/healthz")
+    return replace(process, name="the web server")
 
 
 def _kafka_properties(data: Path, port: int, controller: str) -> dict[str, str]:

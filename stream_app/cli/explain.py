@@ -1,0 +1,80 @@
+"""`reputation explain`"""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+from stream_app.cli.output import print_table
+from stream_app.cli.running import run
+from stream_app.cli.terminal import printable
+
+if TYPE_CHECKING:
+    from reputation.explanation.account import Explanation
+    from reputation.scale import Scale
+
+BAR_WIDTH = 24
+
+
+def explain(
+    board: str,
+    item: str,
+    format: Annotated[Literal["table", "json"], Option(help="JSON keeps full precision.")] = "table",
+) -> None:
+    """Say why an item's score differs from its plain mean."""
+    import sys
+
+    import msgspec
+
+    from state.scoreboard.queries import explanation
+    from state.scoreboard.read import Reader, read
+    from stream_app.redis_client import open_store
+    from stream_app.settings import Settings
+
+    async def ask(reader: Reader) -> "tuple[Explanation, Scale | None]":
+        return await explanation(reader, item), reader.summary.definition.scale
+
+    async def look_up() -> "tuple[Explanation, Scale | None]":
+        async with open_store(Settings()) as store:
+            return await read(store, board, ask)
+
+    found, scale = run(look_up())
+    if format == "json":
+        sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(found)) + b"\n")
+    else:
+        _print_reasons(found, scale)
+        _print_evidence(found, scale)
+
+
+def _print_reasons(found: "Explanation", scale: "Scale | None") -> None:
+    from reputation.explanation.account import decimals
+
+    item, places = found.item, decimals(scale)
+    interval = "" if item.low is None else f" (90% interval {item.low:.{places}f} to {item.high:.{places}f})"
+    print(printable(f"{item.item} is number {item.rank:,} on {found.board}, by {found.method}{interval}."))
+    print(found.summary)
+    for reason in found.reasons:
+        print(f"  {reason.effect:+.{places}f}  {reason.text}")
+
+
+def _print_evidence(found: "Explanation", scale: "Scale | None") -> None:
+    import polars as pl
+
+    from reputation.explanation.account import bar_label, value_label
+
+    tallest = max(bar.count for bar in found.spread)
+    spread = [
+        {
+            "rating" if scale else "came above": bar_label(bar, scale),
+            "count": bar.count,
+            "weight": bar.weight,
+            "": "#" * round(BAR_WIDTH * bar.count / tallest),
+        }
+        for bar in reversed(found.spread)
+    ]
+    print()
+    print_table(pl.DataFrame(spread))
+    for title, witnesses in ("most trusted", found.trusted), ("discounted", found.discounted):
+        if witnesses:
+            print()
+            rows = [(each.rater, value_label(each.value, scale), each.weight, each.why) for each in witnesses]
+            print_table(pl.DataFrame(rows, [title, "gave", "weight", "why"], orient="row"))

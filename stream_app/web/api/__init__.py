@@ -1,0 +1,1 @@
+"""The HTTP API. Ids travel in the query string, because browsers rewrite a path that holds `.` or `..`."""
