@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Self, TypeAlias
 
+import numpy as np
+
 from reputation.arrays import Floats, Ints, Mask
 from reputation.events.types import Ranking, Retraction
 
@@ -31,6 +33,12 @@ class RatingLog:
         rater, item, value, time = self.rater[rows], self.item[rows], self.value[rows], self.time[rows]
         line = None if self.line is None else self.line[rows]
         return replace(self, rater=rater, item=item, value=value, time=time, line=line)
+
+    def pairs(self) -> Ints:
+        """A number for each row's rater and item."""
+        pair = np.multiply(self.rater, len(self.items), dtype=np.int64)
+        pair += self.item
+        return pair
 
     def locate(self, row: int) -> str:
         """Where a user will find this row."""

@@ -7,17 +7,18 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from reputation.arrays import Floats
+from reputation.arrays import Floats, Ints, pick
 from reputation.definition import Definition
 from reputation.engine import Engine
 from reputation.errors import InputError
 from reputation.files.scales import check_scale, infer_scale
 from reputation.files.sheet import Notify
-from reputation.logs import Log, RankingLog
+from reputation.logs import Log, RankingLog, RatingLog
 from reputation.methods import check_method
 from reputation.passes import Verdict, run_pass
 from reputation.results import item_table, rater_table
 from reputation.scale import Scale
+from reputation.settled import settle
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,7 @@ def inference_note(scale: Scale) -> str:
 
 
 def engine_for(methods: Sequence[str]) -> Engine:
-    """No methods means all of them. Only Mizzaro needs the engine to update with every rating."""
-    return Engine(live=not methods or "mizzaro" in methods)
+    return Engine(live=_needs_every_rating(methods))
 
 
 def score_board(engine: Engine, board: str, methods: Sequence[str] = ()) -> BoardScores:
@@ -101,6 +101,10 @@ def score_board(engine: Engine, board: str, methods: Sequence[str] = ()) -> Boar
 def score_log(log: Log, definition: Definition, methods: Sequence[str] = ()) -> BoardScores:
     for method in methods:
         check_method(definition.kind, method)
+    if isinstance(log, RatingLog) and definition.scale and not _needs_every_rating(methods):
+        snapshot, replaced = settle(log, definition.scale)
+        ids = _named(log.items, snapshot.item_key), _named(log.raters, snapshot.rater_key)
+        return BoardScores(log.board, definition, *ids, run_pass(snapshot, definition, methods), replaced)
     engine = engine_for(methods)
     engine.define(log.board, definition)
     engine.load(log)
@@ -136,6 +140,15 @@ def merge_notes(by_board: Mapping[str, Sequence[str]]) -> list[str]:
 
 def some_of(names: Sequence[str]) -> str:
     return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
+
+
+def _needs_every_rating(methods: Sequence[str]) -> bool:
+    """Only Mizzaro does. No methods means all of them."""
+    return not methods or "mizzaro" in methods
+
+
+def _named(names: list[str], keys: Ints) -> list[str]:
+    return names if len(keys) == len(names) else pick(names, keys)
 
 
 def _stack(tables: list[pl.DataFrame]) -> pl.DataFrame:

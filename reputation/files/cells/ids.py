@@ -12,6 +12,7 @@ from reputation.events import limits
 from reputation.files.sheet import Sheet, quoted, trimmed
 from reputation.snapshot import renumber
 
+BLOCK = 1024
 SLOT = np.dtype([("hash", "u8"), ("number", "i4")])
 """`number` is one more than the id's, so that 0 marks a free slot."""
 
@@ -94,9 +95,15 @@ def _tidied(names: pl.Series) -> pl.Series:
 
 
 @in_place
+def _home(slots: Records, code: int) -> int:
+    """By the top bits, so that a table moves to a larger one from start to end."""
+    return int(np.int64(code >> np.uint64(33))) * len(slots) >> 31
+
+
+@in_place
 def _probe(slots: Records, code: int) -> Any:
     """The slot that holds this hash, or else the free one that it should take."""
-    place = np.int64(code >> np.uint64(32)) & (len(slots) - 1)
+    place = _home(slots, code)
     while slots[place].number and slots[place].hash != code:
         place = (place + 1) & (len(slots) - 1)
     return slots[place]
@@ -114,11 +121,17 @@ def _move(old: Records, slots: Records) -> None:
 def _number(slots: Records, size: int, hashes: Ints, number: Ints, first: Ints) -> int:
     """Fill in each row's number and the first row of each new id, and return how many are new."""
     new = 0
-    for row, code in enumerate(hashes):
-        slot = _probe(slots, code)
-        if not slot.number:
-            first[new] = row
-            new += 1
-            slot.hash, slot.number = code, size + new
-        number[row] = slot.number - 1
+    for start in range(0, len(hashes), BLOCK):
+        block = range(start, min(start + BLOCK, len(hashes)))
+        for row in block:  # With no branch, the processor waits for many slots at once.
+            slot = slots[_home(slots, hashes[row])]
+            number[row] = slot.number * (slot.hash == hashes[row]) - 1
+        for row in block:
+            if number[row] < 0:
+                slot = _probe(slots, hashes[row])
+                if not slot.number:
+                    first[new] = row
+                    new += 1
+                    slot.hash, slot.number = hashes[row], size + new
+                number[row] = slot.number - 1
     return new

@@ -59,7 +59,7 @@ class Times:
 def _from_numbers(cells: pl.Series) -> pl.Series:
     """Seconds, or thousandths, millionths or billionths of one, by their size."""
     numbers = plain_numbers(cells)
-    if (np.abs(numbers.to_numpy()) < MILLISECONDS_FROM).all():
+    if not numbers.has_nulls() and np.abs(numbers.to_numpy()).max(initial=0) < MILLISECONDS_FROM:
         return numbers
     time = pl.first()
     for _ in range(3):

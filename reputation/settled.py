@@ -1,0 +1,53 @@
+"""The snapshot that a whole log of ratings leaves, without feeding it through the engine.
+
+Only Mizzaro's update needs the ratings one by one. For the other methods, the engine's tables would
+double the time and the memory that a large file takes. A test holds the two ways to the same result.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from reputation.arrays import Ints
+from reputation.logs import RatingLog
+from reputation.scale import Scale
+from reputation.snapshot import Ratings, renumber
+
+
+def settle(log: RatingLog, scale: Scale) -> tuple[Ratings, int]:
+    """The ratings that count, keyed by their places in the log's lists, and how many were replaced."""
+    log, replaced = _latest(replace(log, line=None))
+    counts = ~np.isnan(log.value)
+    log = log if counts.all() else log[counts]
+    (rater_key, rater), (item_key, item) = _in_use(log.rater), _in_use(log.item)
+    value, time = (np.require(column, float, ["C", "W"]) for column in (log.value, log.time))
+    key, not_live = np.arange(len(log), dtype=np.int32), np.zeros(len(item_key))
+    return Ratings(rater_key, item_key, scale, key, rater, item, value, time, not_live, not_live), replaced
+
+
+def _latest(log: RatingLog) -> tuple[RatingLog, int]:
+    """Each pair's last value and time, in the place of its first row."""
+    ordered = log.pairs()
+    ordered.sort()
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    if not len(repeated):
+        return log, 0
+    pair = log.pairs()
+    rows = pl.Series(pair).is_in(pl.Series(repeated).implode()).arg_true().to_numpy()
+    rows = rows[np.argsort(pair[rows], kind="stable")]
+    follows = np.diff(pair[rows], prepend=-1) == 0
+    first, last = rows[~follows], rows[~np.roll(follows, -1)]
+    value, time, kept = log.value.copy(), log.time.copy(), np.ones(len(log), bool)
+    value[first], time[first], kept[rows[follows]] = value[last], time[last], False
+    rated = ~np.isnan(log.value[rows])
+    return replace(log, value=value, time=time)[kept], int(np.sum(follows & rated & np.roll(rated, 1)))
+
+
+def _in_use(number: Ints) -> tuple[Ints, Ints]:
+    """As `renumber`, which a file's numbers seldom need."""
+    used = np.zeros(int(number.max(initial=-1)) + 1, bool)
+    used[number] = True
+    if used.all():
+        return np.arange(len(used), dtype=np.int32), np.require(number, np.int32, ["C", "W"])
+    return renumber(number)
