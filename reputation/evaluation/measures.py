@@ -89,7 +89,7 @@ FORECAST_ERROR = Measure(
 )
 FORECAST_TAU = Measure(
     "forecast_tau",
-    "order of unseen ratings",
+    "agreement with unseen ratings",
     "Kendall's tau between items' scores and the ratings that they get next",
     kendall_tau,
     True,

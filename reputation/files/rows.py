@@ -1,5 +1,6 @@
 """A sheet's rows, checked and put in arrays."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,17 +35,23 @@ def read_rows(sheet: Sheet, roles: Roles, board: str, notify: Notify) -> Rows:
     measure = "rank" if "rank" in columns else "value"
     numberings = {role: Numbering() for role in ID_ROLES if role in columns}
     times, numbers, lines = Times(), [], []
-    for batch in sheet.batches:
-        cells = plain_numbers(batch[columns[measure]])
-        if cells.has_nulls():
-            batch = without_empty_rows(batch)
-            cells = batch[columns[measure]]
-        numbers.append(as_numbers(cells, measure, sheet, batch[LINE]))
-        lines.append(batch[LINE].to_numpy())
-        for role, numbering in numberings.items():
-            numbering.add(batch[columns[role]])
-        if "time" in columns:
-            times.add(batch[columns["time"]], batch[LINE])
+    with ThreadPoolExecutor(1) as helper:  # Ids are numbered on another core, and in order.
+        jobs: list[Future[None]] = []
+        for batch in sheet.batches:
+            cells = plain_numbers(batch[columns[measure]])
+            if cells.has_nulls():
+                batch = _without_empty_rows(batch)
+                cells = batch[columns[measure]]
+            earlier, jobs = (
+                jobs,
+                [helper.submit(ids.add, batch[columns[role]]) for role, ids in numberings.items()],
+            )
+            numbers.append(as_numbers(cells, measure, sheet, batch[LINE]))
+            lines.append(batch[LINE].to_numpy())
+            if "time" in columns:
+                times.add(batch[columns["time"]], batch[LINE])
+            _finish(earlier)
+        _finish(jobs)
     if not sum(map(len, lines)):
         raise InputError(f"{sheet.name} has no rows of data")
     line, blanks = np.concatenate(lines), {"board": board, "list": ""}
@@ -55,7 +62,12 @@ def read_rows(sheet: Sheet, roles: Roles, board: str, notify: Notify) -> Rows:
     return Rows(ids, measure == "rank", np.concatenate(numbers), time, line, sheet.origin)
 
 
-def without_empty_rows(batch: pl.DataFrame) -> pl.DataFrame:
+def _finish(jobs: list[Future[None]]) -> None:
+    for job in jobs:
+        job.result()
+
+
+def _without_empty_rows(batch: pl.DataFrame) -> pl.DataFrame:
     return batch.filter(pl.any_horizontal(is_filled(column) for column in batch.drop(LINE)))
 
 

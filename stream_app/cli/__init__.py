@@ -1,5 +1,7 @@
 """The `reputation` command. Each command imports what it needs when it runs, so that all start quickly."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Callable
 
@@ -40,6 +42,10 @@ _add("Work on files, with no services", score, replay, posterior, simulate, repr
 
 
 def main() -> None:
+    # Numba and Polars make a great many objects that live for good. Searching those for cycles, as they are
+    # imported and again at exit, would take nearly half of a quick command's time.
+    gc.set_threshold(100_000, 50, 100)
+    atexit.register(gc.freeze)
     try:
         app()
     except ReputationError as error:

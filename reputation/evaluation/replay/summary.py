@@ -65,9 +65,10 @@ class Replay:
             return "The log is too short to compare the methods."
         value = dict(self.summary.select("method", self.measure.name).rows())
         against = f", against {value[self.baseline]:.4g} for {self.baseline}" * (self.best != self.baseline)
-        lead = f"{self.best} does best on {self.measure.title}: {value[self.best]:.4g}{against}."
+        lead = f"{self.best} does best: its {self.measure.title} is {value[self.best]:.4g}{against}."
         if self.within_noise:
-            return f"{lead} Its lead is within noise over {', '.join(self.within_noise)}."
+            *others, last = self.within_noise
+            return f"{lead} Its lead over {', '.join(others)}{' and ' * bool(others)}{last} is within noise."
         return lead + " Its lead over every other method is beyond noise." * (len(value) > 1)
 
     def write_report(self, path: str | Path, title: str = "Replay") -> None:

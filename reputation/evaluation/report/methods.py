@@ -61,14 +61,14 @@ def over_time(replay: Replay) -> Section | None:
     )
     baseline = pl.col(measure.name).filter(pl.col("method") == replay.baseline).first().over("checkpoint")
     history = history.with_columns(gap=pl.col(measure.name) - baseline)
-    panels = {
-        measure.name: _titled(measure),
-        "gap": f"The same, less that of {replay.baseline}",
-        STABILITY.name: "Stability",
-    }
+    panels = [
+        (_titled(measure), measure.name, history),
+        (f"Close up: the gap to {replay.baseline}", "gap", _without_outlier(history)),
+        (_titled(STABILITY), STABILITY.name, history),
+    ]
     with charts.figure(height=3.3) as figure:
-        for axes, (column, title) in zip(figure.subplots(1, 3, sharex=True), panels.items(), strict=True):
-            for (method,), rows in history.group_by("method", maintain_order=True):
+        for axes, (title, column, shown) in zip(figure.subplots(1, 3, sharex=True), panels, strict=True):
+            for (method,), rows in shown.group_by("method", maintain_order=True):
                 charts.draw_method(axes, str(method), _clock(axes, replay, rows), rows[column].to_list())
             axes.set_title(title)
         charts.add_legend(figure)
@@ -118,6 +118,13 @@ def attacks(replay: Replay) -> Section | None:
 
 def _titled(measure: Measure) -> str:
     return measure.title[0].upper() + measure.title[1:]
+
+
+def _without_outlier(history: pl.DataFrame) -> pl.DataFrame:
+    """One method far from the rest would flatten their lines into one."""
+    reach = history.group_by("method").agg(pl.col("gap").abs().max().fill_null(0)).sort("gap")
+    far = len(reach) > 2 and reach["gap"][-1] > 3 * reach["gap"][-2]
+    return history.filter(pl.col("method") != reach["method"][-1]) if far else history
 
 
 def _clock(axes: Axes, replay: Replay, rows: pl.DataFrame) -> list[Any]:

@@ -8,31 +8,50 @@ from reputation.evaluation import charts
 from reputation.evaluation.replay import Replay
 from reputation.evaluation.report.section import Section, Table
 from reputation.methods.fit import flag_names
-from reputation.passes import ranks
 from reputation.scoring import BoardScores
 
 SHOWN = 10
 ESTABLISHED = 5
 
 
+def leaders(replay: Replay) -> Section | None:
+    if (method := _featured(replay)) is None:
+        return None
+    largest = max(replay.boards, key=lambda each: len(each.log)).scores
+    table = _item_scores(largest, replay.baseline, method)
+    count = pl.col("count").alias(replay.kind)
+    tables = [
+        Table(
+            table.sort(by, "count", "item", descending=[True, True, False])
+            .head(SHOWN)
+            .select("item", count, replay.baseline, method),
+            f"By {by}",
+        )
+        for by in (replay.baseline, method)
+    ]
+    which = f"the largest board, {largest.board}" if len(replay.boards) > 1 else "the board"
+    return Section("Who would lead", f"The top of {which}, at the end of the log.", tables=tables)
+
+
 def items(replay: Replay) -> Section | None:
     if (method := _featured(replay)) is None:
         return None
     baseline = replay.baseline
-    table = pl.concat([_item_moves(each.scores, baseline, method) for each in replay.boards])
+    table = pl.concat([_item_scores(each.scores, baseline, method) for each in replay.boards])
     table, which = _established(table, "items", replay.kind)
-    places = pl.format("{} → {}", "was", "now").alias("rank")
-    shown = (_names(replay, "item"), pl.col("count").alias(replay.kind), pl.col(baseline, method), places)
-    risers = table.filter(pl.col("now") < pl.col("was")).sort("move", "item", descending=[True, False])
-    fallers = table.filter(pl.col("now") > pl.col("was")).sort("move", "item")
-    sides = {"Rise most": risers, "Fall most": fallers}
-    tables = [Table(rows.head(SHOWN).select(shown), caption) for caption, rows in sides.items() if len(rows)]
-    moves = f"The {which} whose rank would change most, were they sorted by {method} in place of {baseline}."
-    return Section(
-        "Items that move",
-        moves if tables else f"{method} and {baseline} give them the same order.",
-        tables=tables,
+    was, now = (
+        pl.col(by).round(9).rank("min", descending=True).over("board").cast(int) for by in (baseline, method)
     )
+    table = table.with_columns(move=(was - now) / pl.len().over("board"), rank=pl.format("{} → {}", was, now))
+    shown = _names(replay, "item"), pl.col("count").alias(replay.kind), pl.col(baseline, method, "rank")
+    sides = {
+        "Rise most": table.filter(pl.col("move") > 0).sort("move", "item", descending=[True, False]),
+        "Fall most": table.filter(pl.col("move") < 0).sort("move", "item"),
+    }
+    tables = [Table(rows.head(SHOWN).select(shown), caption) for caption, rows in sides.items() if len(rows)]
+    change = "changes" if tables else "changes nothing in"
+    text = f"Sorting by {method} in place of {baseline} {change} the order of the {which}."
+    return Section("Items that move", text, tables=tables)
 
 
 def raters(replay: Replay) -> Section | None:
@@ -49,7 +68,7 @@ def raters(replay: Replay) -> Section | None:
         for caption, rows in {"Trusted most": highest, "Trusted least": lowest}.items()
         if len(rows)
     ]
-    text = f"Everyone counts alike in {replay.baseline}. {method} makes most and least of these {which}."
+    text = f"In {replay.baseline} all count alike. Of the {which}, {method} departs from that most for these."
     return Section("Raters that move", text, tables=tables)
 
 
@@ -81,14 +100,10 @@ def _featured(replay: Replay) -> str | None:
     return next(iter(_judges(replay)), None)
 
 
-def _item_moves(board: BoardScores, baseline: str, method: str) -> pl.DataFrame:
+def _item_scores(board: BoardScores, *methods: str) -> pl.DataFrame:
     score = dict(zip(board.verdict.fits, board.by_method(), strict=True))
-    was, now = ranks(score[baseline]), ranks(score[method])
-    columns = {"count": board.verdict.items["count"], baseline: score[baseline], method: score[method]}
-    columns |= {"was": was, "now": now, "move": (was - now) / max(len(was), 1)}
-    return pl.DataFrame(columns).with_columns(
-        item=pl.Series(board.item_ids, dtype=pl.String), board=pl.lit(board.board)
-    )
+    table = pl.DataFrame({"count": board.verdict.items["count"]} | {each: score[each] for each in methods})
+    return table.with_columns(item=pl.Series(board.item_ids, dtype=pl.String), board=pl.lit(board.board))
 
 
 def _rater_standing(board: BoardScores, method: str) -> pl.DataFrame:
@@ -106,7 +121,7 @@ def _established(table: pl.DataFrame, noun: str, kind: str) -> tuple[pl.DataFram
     """Those with one or two ratings would otherwise fill every list."""
     established = table.filter(pl.col("count") >= ESTABLISHED)
     if 2 * SHOWN <= len(established) < len(table):
-        return established, f"{noun} (of those with {ESTABLISHED} {kind} or more)"
+        return established, f"{noun} with {ESTABLISHED} {kind} or more"
     return table, noun
 
 
