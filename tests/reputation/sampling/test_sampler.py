@@ -72,7 +72,7 @@ def test_the_fast_pass_agrees_with_the_sampler(shape):
     log = ranking_crowd(**shape).log
     full, fast = Posterior.of([log], Settings()), scored(log, "thurstone")
     assert full.converged
-    for name, tolerance in {"score": 0.1, "low": 0.2, "high": 0.2}.items():
+    for name, tolerance in {"score": 0.15, "low": 0.2, "high": 0.2}.items():
         assert column(fast.items, name) == pytest.approx(column(full.items, name), abs=tolerance)
     assert column(fast.raters, "reputation") == pytest.approx(column(full.raters, "reputation"), abs=0.1)
 

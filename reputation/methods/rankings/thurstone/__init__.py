@@ -21,6 +21,8 @@ TOLERANCE = 1e-3
 """The RMS move of the standardised positions at which a fit is done."""
 FIRST_PACE, SLOWEST_PACE = 0.8, 0.1
 """All lists speak at once, so that their order cannot matter. At full pace they would overshoot."""
+SHORT = 12
+"""Lists no longer than this keep up with the items on one sweep a round."""
 NINETY_PERCENT = 1.6449
 
 
@@ -28,8 +30,9 @@ def fit(rankings: Rankings, definition: Definition, memory: None = None) -> Fit:
     component, graph = components(rankings), Graph.of(rankings)
     state, notes = Propagation(graph, component), component_notes(component)
     # A long list takes several sweeps to settle, and until then would mislead the items.
-    state.advance(1.0, sweeps=int(np.log2(graph.longest)))
-    if not _converge(state, component, sweeps=2 if len(graph.pooled) else 1):
+    state.advance(1.0, sweeps=2 * int(np.log2(graph.longest)))
+    sweeps = 4 if len(graph.pooled) else 2 if graph.longest > SHORT else 1
+    if not _converge(state, component, sweeps):
         notes.append(f"did not converge in {MOST_ROUNDS} rounds")
     score, error, unit = _standardise(state, component)
     if score.std() < 2 * TOLERANCE:  # The lists cancel out, and what is left is the fit's own error.

@@ -27,6 +27,7 @@ class Propagation:
         self._items = np.tile([1.0, 0.0], (len(self._component), 1))
         self._to_item, self._prior, self._nodes = np.zeros((3, len(graph.item), 2))
         self._sent = np.zeros((len(graph.edges), 4))
+        self._step = -1
         self._pool = Pool(graph) if len(graph.pooled) else None
         self._from_pool = np.zeros((self._n_items, 2))
         self._cuts = np.bincount(graph.rater[len(graph.lists.item) :], minlength=graph.lists.n_raters)
@@ -38,7 +39,7 @@ class Propagation:
         self.freedom = np.zeros(len(self.noise))
         """Per rater: how many independent errors their noise rests on."""
 
-    def advance(self, pace: float, sweeps: int = 1) -> None:
+    def advance(self, pace: float, sweeps: int) -> None:
         """Hear every list, and move `pace` of the way to what they say."""
         links = self._graph.item, self._graph.rater
         messages.items_to_nodes(*links, self._items, self.noise, self._to_item, self._prior, self._nodes)
@@ -54,16 +55,16 @@ class Propagation:
         self._renew_items(heard, rate)
 
     def _order_nodes(self, sweeps: int) -> Floats:
-        """Sweep down and up every list, and return the beliefs about the raters' impressions."""
+        """Sweep every list, down and up by turns, and return the beliefs about the raters' impressions."""
         graph, nodes, slots = self._graph, self._nodes, self._graph.narrow.slots
         slack = SLACK * self.noise.min() / graph.longest**2
         shared_prior = graph.narrow.evening(self._prior[slots])
         nodes[slots] += shared_prior
         for _ in range(sweeps):
-            messages.along_edges(graph.edges, graph.stars, 1, slack, self._sent, nodes)
-            if self._pool:
+            self._step = -self._step
+            messages.along_edges(graph.edges, graph.stars, self._step, slack, self._sent, nodes)
+            if self._pool and self._step > 0:
                 self._pool.update(self.position + self._centre[0], self.variance, self.noise, nodes)
-            messages.along_edges(graph.edges, graph.stars, -1, slack, self._sent, nodes)
         if len(slots):
             nodes[slots] -= shared_prior
             nodes = nodes.copy()
