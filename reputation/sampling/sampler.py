@@ -87,13 +87,13 @@ def sample(rankings: Rankings, settings: Settings) -> Draws:
         run(WARM_UP)
         while True:
             sweeps += settings.draws * thinning
-            draws = _standardised(*run(settings.draws), component, sweeps)
+            draws = standardised(*run(settings.draws), component, sweeps)
             thinning *= 2
             if draws.converged or sweeps + settings.draws * thinning > most:
                 return draws
 
 
-def _standardised(position: Floats, precision: Floats, component: Ints, sweeps: int) -> Draws:
+def standardised(position: Floats, precision: Floats, component: Ints, sweeps: int) -> Draws:
     position -= position.mean(axis=2, keepdims=True)
     spread = position.std(axis=2, keepdims=True).clip(1e-12)
     position /= spread

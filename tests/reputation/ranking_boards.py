@@ -2,8 +2,6 @@
 
 from hypothesis import strategies as st
 
-from reputation.definition import Definition
-from reputation.engine import Engine
 from reputation.events.types import Ranking
 from reputation.logs import RankingLog
 from reputation.scoring import score_logs
@@ -12,13 +10,6 @@ from reputation.scoring import score_logs
 def log_of(*orders, unlisted="unseen"):
     """One rater for each order, `r0` onwards."""
     return RankingLog("default", [Ranking(f"r{k}", list(o), None, unlisted) for k, o in enumerate(orders)])
-
-
-def snapshot_of(log):
-    engine = Engine()
-    engine.define(log.board, Definition())
-    engine.load(log)
-    return engine.snapshot(log.board)
 
 
 def scored(log, method):

@@ -4,9 +4,10 @@ from scipy.stats import kendalltau, norm, spearmanr
 
 from reputation.methods.rankings.thurstone import graph
 from reputation.methods.rankings.thurstone.messages import evidence
+from reputation.sampling.loading import load_rankings
 from reputation.scoring import score_logs
 from reputation.simulation.rankings import ranking_crowd
-from tests.reputation.ranking_boards import column, log_of, scored, snapshot_of
+from tests.reputation.ranking_boards import column, log_of, scored
 
 
 def tau(crowd, table, name="score"):
@@ -74,8 +75,8 @@ def test_large_ties_and_top_lists_converge_with_a_graph_no_larger_than_the_lists
     scores = score_logs([crowd.log])
     assert not any("converge" in note for note in scores.notes)
     assert tau(crowd, scores.items) > tau(crowd, scores.items, "borda")
-    entries, rankings = scores.items["count"].sum(), snapshot_of(crowd.log)
-    assert len(graph.Graph.of(rankings).edges) <= 2 * entries
+    rankings, _, _ = load_rankings(crowd.log)
+    assert len(graph.Graph.of(rankings).edges) <= 2 * len(rankings.item)
 
 
 def test_methods_that_disagree_on_the_winner_are_named():

@@ -1,0 +1,19 @@
+"""From a log to the rankings that count, through the engine that the stream uses."""
+
+from reputation.definition import Definition
+from reputation.engine import Engine
+from reputation.errors import InputError
+from reputation.logs import Log, RankingLog
+from reputation.snapshot import Rankings
+
+
+def load_rankings(log: Log) -> tuple[Rankings, list[str], list[str]]:
+    """The snapshot at the end of a log, with the ids of its items and of its raters."""
+    if not isinstance(log, RankingLog):
+        raise InputError(f"board {log.board!r} holds ratings, not rankings")
+    engine = Engine(live=False)
+    engine.define(log.board, Definition())
+    engine.load(log)
+    rankings = engine.snapshot(log.board)
+    assert isinstance(rankings, Rankings)
+    return rankings, *engine.ids(rankings)
