@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from reputation.api import replay, score
+    from reputation.api import posterior, replay, score
     from reputation.board import Board
     from reputation.errors import InputError
     from reputation.scale import Scale
     from reputation.scoring import Scores
 
-__all__ = ["Board", "InputError", "Scale", "Scores", "replay", "score"]
+__all__ = ["Board", "InputError", "Scale", "Scores", "posterior", "replay", "score"]
 
 # Imported on first use, so that a command that needs none of them starts quickly.
 _MODULES = {
@@ -18,6 +18,7 @@ _MODULES = {
     "InputError": "errors",
     "Scale": "scale",
     "Scores": "scoring",
+    "posterior": "api",
     "replay": "api",
     "score": "api",
 }

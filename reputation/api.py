@@ -14,6 +14,7 @@ from reputation.simulation import Attack
 
 if TYPE_CHECKING:
     from reputation.evaluation.replay import Replay
+    from reputation.sampling.posterior import Posterior
 
 
 class Reading(TypedDict, total=False):
@@ -75,6 +76,24 @@ def replay(
         seed=seed,
     )
     return replace(result, notes=notes + result.notes)
+
+
+def posterior(
+    source: Readable,
+    *,
+    chains: int = 4,
+    draws: int = 1000,
+    seed: int = 0,
+    most_sweeps: int | None = None,
+    **reading: Unpack[Reading],
+) -> "Posterior":
+    """Sample the Thurstonian model for a file or table of rankings. Check the result's `converged`."""
+    from reputation.sampling.posterior import Posterior
+    from reputation.sampling.sampler import Settings
+
+    notes: list[str] = []
+    settings = Settings(chains, draws, seed, most_sweeps)
+    return Posterior.of(read_logs(source, notify=notes.append, **reading), settings, notes)
 
 
 def as_scale(scale: Scale | str | Sequence[float] | None) -> Scale | None:

@@ -9,14 +9,15 @@ import polars as pl
 
 from reputation.arrays import Floats, Ints
 from reputation.errors import InputError
-from reputation.logs import Log, RankingLog
+from reputation.logs import Log
 from reputation.methods.rankings.agreement import Agreement
 from reputation.methods.rankings.components import component_notes
 from reputation.methods.rankings.thurstone import expertise
 from reputation.passes import ranks
 from reputation.results import item_table, rater_table
+from reputation.sampling.loading import load_rankings
 from reputation.sampling.sampler import FEWEST_EFFECTIVE, HIGHEST_R_HAT, Draws, Settings, sample
-from reputation.scoring import define, engine_for
+from reputation.scoring import merge_notes
 from reputation.snapshot import Rankings
 
 NINETY_PERCENT = (0.05, 0.95)
@@ -34,15 +35,9 @@ class BoardPosterior:
 
     @classmethod
     def of(cls, log: Log, settings: Settings) -> "BoardPosterior":
-        if not isinstance(log, RankingLog):
-            raise InputError(f"board {log.board!r} holds ratings, and the posterior is for rankings")
-        engine = engine_for(["thurstone"])
-        engine.define(log.board, define(log, None))
-        engine.load(log)
-        rankings = engine.snapshot(log.board)
-        assert isinstance(rankings, Rankings)
+        rankings, items, raters = load_rankings(log)
         try:
-            return cls(log.board, *engine.ids(rankings), rankings, sample(rankings, settings))
+            return cls(log.board, items, raters, rankings, sample(rankings, settings))
         except InputError as error:
             raise InputError(f"board {log.board!r}: {error}") from None
 
@@ -140,19 +135,17 @@ class Posterior:
     """
 
     boards: dict[str, BoardPosterior]
+    notes: list[str]
+    """What a user should know, such as whether each board converged."""
 
     @classmethod
-    def of(cls, logs: Sequence[Log], settings: Settings) -> "Posterior":
-        return cls({log.board: BoardPosterior.of(log, settings) for log in logs})
+    def of(cls, logs: Sequence[Log], settings: Settings, notes: Sequence[str] = ()) -> "Posterior":
+        boards = {log.board: BoardPosterior.of(log, settings) for log in logs}
+        return cls(boards, [*notes, *merge_notes({name: board.notes() for name, board in boards.items()})])
 
     @property
     def converged(self) -> bool:
         return all(board.draws.converged for board in self.boards.values())
-
-    @cached_property
-    def notes(self) -> list[str]:
-        label = "{}: " if len(self.boards) > 1 else ""
-        return [label.format(name) + note for name, board in self.boards.items() for note in board.notes()]
 
     @cached_property
     def items(self) -> pl.DataFrame:

@@ -31,17 +31,16 @@ def posterior(
     unlisted: options.UnlistedOption = "unseen",
 ) -> None:
     """Sample the Thurstonian model's full posterior for a file of rankings."""
-    from reputation.files import read_logs
-    from reputation.sampling.posterior import Posterior
-    from reputation.sampling.sampler import Settings
+    from reputation import api
 
     tables = [name for name, asked in {"raters": raters, "ranks": ranks, "pairs": pairs}.items() if asked]
     if len(tables) > 1:
         raise InputError("choose one of --raters, --ranks and --pairs")
-    settings = Settings(chains, draws, seed, most_sweeps)
+    reading: api.Reading = {"board": board, "columns": columns, "grid": grid, "unlisted": unlisted}
     with progress(f"Sampling {file}"):
-        logs = read_logs(file, board=board, columns=columns, grid=grid, unlisted=unlisted)
-        result = Posterior.of(logs, settings)
+        result = api.posterior(
+            file, chains=chains, draws=draws, seed=seed, most_sweeps=most_sweeps, **reading
+        )
     print_table(getattr(result, tables[0] if tables else "items"), format)
     for note in result.notes:  # After the table, where a warning cannot scroll out of sight.
         say(note)

@@ -22,15 +22,34 @@ def reproduce(
     realisations: Annotated[
         int | None, Option(min=1, max=10_000, help="Data sets for each point: 100, or 2 with --quick.")
     ] = None,
+    rankings: Annotated[
+        str | None, Option(metavar="FILE", help="Run the rankings paper's analyses on this file instead.")
+    ] = None,
+    truth: Annotated[str | None, Option(metavar="FILE", help="The true orders, for --rankings.")] = None,
+    focus: Annotated[
+        str | None, Option(metavar="BOARD", help="The board of figures 2 and 7, if not that with most items.")
+    ] = None,
+    unlisted: options.UnlistedOption = "unseen",
     seed: options.SeedOption = 0,
     format: options.FormatOption = Format.TABLE,
 ) -> None:
-    """Run the paper's experiments, draw its figures, and say which of its claims hold."""
+    """Run a paper's experiments, draw its figures, and say which of its claims hold."""
+    if (rankings is None) != (truth is None) or (focus and not rankings):
+        raise InputError("the rankings paper needs both --rankings and --truth")
     try:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot make the folder {out}: {error.strerror}") from None
-    print_table(_ratings_paper(out, quick, realisations, seed), format)
+    if rankings and truth:
+        from reputation.evaluation.rankings.paper import reproduce_paper
+        from reputation.files import read_logs, read_truth
+
+        logs, truths = read_logs(rankings, unlisted=unlisted, notify=say), read_truth(truth, say)
+        with progress("Lee, Steyvers and Miller (2014)"):
+            claims = reproduce_paper(logs, truths, out, focus, seed, say)
+    else:
+        claims = _ratings_paper(out, quick, realisations, seed)
+    print_table(claims, format)
 
 
 def _ratings_paper(out: Path, quick: bool, realisations: int | None, seed: int) -> "pl.DataFrame":

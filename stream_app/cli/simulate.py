@@ -38,16 +38,22 @@ def simulate(
     board: options.BoardOption = None,
     seed: options.SeedOption = 0,
     crowd: Annotated[
-        Literal["paper", "long-tailed"], _setting("Medo and Wakeling's, or one like a real site's.")
+        Literal["paper", "long-tailed", "rankings"],
+        _setting("Medo and Wakeling's, one like a real site's, or one that ranks."),
     ] = "paper",
     ratings: Annotated[int | None, _setting("How many ratings.")] = None,
     raters: Annotated[int | None, _setting("How many raters.")] = None,
     items: Annotated[int | None, _setting("How many items.")] = None,
     sigma_max: Annotated[float | None, _setting("paper: the largest error level.")] = None,
     sigma_min: Annotated[float | None, _setting("paper: the least error level.")] = None,
-    noise: Annotated[float | None, _setting("long-tailed: the median rater's noise.")] = None,
+    noise: Annotated[float | None, _setting("long-tailed, rankings: the median rater's noise.")] = None,
     bias: Annotated[float | None, _setting("long-tailed: the spread of raters' leanings.")] = None,
     days: Annotated[float | None, _setting("long-tailed: the time that the log spans.")] = None,
+    lists: Annotated[int | None, _setting("rankings: how many lists, if not one a rater.")] = None,
+    length: Annotated[int | None, _setting("rankings: the items in a list, if not all.")] = None,
+    top: Annotated[bool | None, _setting("rankings: list favourites; read with --unlisted below.")] = None,
+    ties: Annotated[float | None, _setting("rankings: the chance that a place ties with the last.")] = None,
+    reversed_share: Annotated[float | None, _setting("rankings: the share who rank in reverse.")] = None,
 ) -> None:
     """Write a made-up log whose truth is known, or add fake accounts to a real one."""
     import polars as pl
@@ -55,6 +61,7 @@ def simulate(
     from reputation.api import as_scale
     from reputation.files import read_logs
     from reputation.simulation.crowds import long_tailed_crowd, paper_crowd
+    from reputation.simulation.rankings import ranking_crowd
     from reputation.simulation.tables import log_table, truth_table
 
     check_destinations([out, truth, fakes], sources=[source])
@@ -63,12 +70,14 @@ def simulate(
     given = as_scale(scale)
     shape: dict[str, Any] = {"ratings": ratings, "raters": raters, "items": items, "sigma_max": sigma_max}
     shape |= {"sigma_min": sigma_min, "noise": noise, "bias": bias, "days": days}
+    shape |= {"lists": lists, "length": length, "top": top, "ties": ties, "reversed_share": reversed_share}
     if source:
         if truth or any(value is not None for value in shape.values()):
             raise InputError("a log from a file has no --truth, and takes none of the crowd's options")
         logs = read_logs(source, board=board, notify=say)
     else:
         makers: dict[str, Callable[..., Any]] = {"paper": paper_crowd, "long-tailed": long_tailed_crowd}
+        makers["rankings"] = ranking_crowd
         made = _make(crowd, makers[crowd], shape | {"scale": given, "board": board, "seed": seed})
         logs, given = [made.log], getattr(made, "scale", None)
         if truth:

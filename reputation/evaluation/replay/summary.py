@@ -95,7 +95,7 @@ def replay_logs(
     """The plain mean, or Borda for rankings, always runs. Each checkpoint and attack calls `advance`."""
     kind, attacks = _check(boards, methods, checkpoints, attacks), list(dict.fromkeys(attacks))
     methods = list(dict.fromkeys([BASELINES[kind], *(methods or METHODS[kind])]))
-    known, notes = _match_truth(boards, truths) if truths else ({}, [])
+    known, notes = match_truth(boards, truths) if truths else ({}, [])
     replays, tables = [], []
     for log, definition in boards:
         if not truths or log.board in known:
@@ -130,7 +130,7 @@ def _check(
     return kind
 
 
-def _match_truth(
+def match_truth(
     boards: Sequence[tuple[Log, Definition]], truths: Mapping[str, Truth]
 ) -> tuple[dict[str, Truth], list[str]]:
     """The truth for each board that has any, and what the user should know of the match."""

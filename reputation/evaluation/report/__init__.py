@@ -3,7 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from reputation.evaluation.replay import Replay
-from reputation.evaluation.report import methods, movers
+from reputation.evaluation.report import methods, movers, rankings
 
 SECTIONS = (
     methods.comparison,
@@ -20,7 +20,7 @@ SECTIONS = (
 
 def render(replay: Replay, title: str) -> str:
     pages = Environment(loader=PackageLoader(__name__, "."), autoescape=True, undefined=StrictUndefined)
-    sections = [section for build in SECTIONS if (section := build(replay))]
+    sections = [section for build in SECTIONS if (section := build(replay))] + rankings.sections(replay)
     return pages.get_template("report.html").render(
         title=title, replay=replay, facts=_facts(replay), sections=sections
     )

@@ -22,7 +22,7 @@ def run(tmp_path):
 def test_items_come_best_first_with_a_word_on_convergence(run):
     result = run()
     assert [row["item"] for row in json.loads(result.stdout)] == list("abcabc")
-    assert "jury: converged: 4 chains" in result.stderr and "panel: converged" in result.stderr
+    assert result.stderr.startswith("converged: 4 chains")
 
 
 @pytest.mark.parametrize(
