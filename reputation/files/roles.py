@@ -14,8 +14,9 @@ USUAL_NAMES = {
     "rater": "user reviewer worker judge annotator voter respondent participant customer member critic juror "
     "grader evaluator assessor labeler labeller coder uid | subject author person student source from",
     "item": "movie product task film book business object candidate entry asin isbn iid sku app game song "
-    "track recipe article post video image document doc restaurant hotel place listing anime beer wine "
-    "stimulus alternative option submission project model seller | title question target ratee name team to",
+    "track recipe article post video image document doc restaurant hotel listing anime beer wine "
+    "stimulus alternative option submission project model seller | title question target ratee name team to "
+    "place",
     "value": "rating score stars star starrating overall grade mark points bookrating userrating "
     "reviewrating reviewscore quality truth gold | label vote answer response judgement judgment relevance "
     "liked",

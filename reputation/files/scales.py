@@ -41,7 +41,7 @@ def check_scale(log: RatingLog, scale: Scale) -> None:
         return
     rows = np.flatnonzero(~scale.admits(log.value) & ~np.isnan(log.value))
     row = int(rows[0] if log.line is None else rows[log.line[rows].argmin()])
-    others = f" (nor are {len(rows) - 1:,} more)" if len(rows) > 1 else ""
+    others = f" (and {len(rows) - 1:,} more like it)" if len(rows) > 1 else ""
     raise InputError(f"{log.locate(row)}: {log.value[row]:.15g} is not on the scale {scale}{others}")
 
 

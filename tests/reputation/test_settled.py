@@ -1,0 +1,20 @@
+from hypothesis import given
+
+from reputation.arrays import pick
+from reputation.definition import Definition
+from reputation.engine import Engine
+from reputation.scale import Scale
+from reputation.settled import settle
+from tests.support.logs import histories
+
+
+@given(histories)
+def test_a_settled_log_is_the_snapshot_that_the_engine_would_take(log):
+    engine, scale = Engine(), Scale(1, 5, 1)
+    engine.define(log.board, Definition(scale))
+    engine.load(log)
+    expected, (snapshot, replaced) = engine.snapshot(log.board), settle(log, scale)
+    assert replaced == engine.replaced(log.board)
+    assert (pick(log.items, snapshot.item_key), pick(log.raters, snapshot.rater_key)) == engine.ids(expected)
+    for column in ("rater", "item", "value", "time"):
+        assert getattr(snapshot, column).tolist() == getattr(expected, column).tolist()
