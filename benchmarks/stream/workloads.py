@@ -6,9 +6,10 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from reputation.simulation.crowds import START, long_tailed_crowd
+from reputation.simulation.crowds import long_tailed_crowd
 
 PARTITIONS = 8
+START = 1_735_689_600
 SHAPES = "long tail", "viral item", "one bot"
 
 
@@ -50,7 +51,7 @@ def workload(size: int, shape: str = "long tail", boards: int = 1, label: str = 
         rater=pl.format(label + "user-{}", "rater"),
         item=pl.format(label + "item-{}-{}", "board", "item"),
         value="value",
-        time=int(START) + pl.int_range(pl.len()),
+        time=START + pl.int_range(pl.len()),
     )
     return _encoded(frame)
 
