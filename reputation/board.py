@@ -12,8 +12,9 @@ from reputation.api import Reading, as_names, as_scale
 from reputation.definition import Definition
 from reputation.engine import Engine
 from reputation.errors import InputError
-from reputation.events.batch import Batch, unix_seconds
+from reputation.events.batch import Batch
 from reputation.events.decode import decode_event
+from reputation.events.times import unix_seconds
 from reputation.events.types import (
     DEFAULT_BOARD,
     Event,

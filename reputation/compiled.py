@@ -4,6 +4,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,3 +32,23 @@ def in_place(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """Like `in_place`, for a helper in a hot loop. A call would copy every array's description."""
     return compiler(_nrt=False, forceinline=True)(function)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        view = context.make_array(array)(context, builder, arguments[0])
+        row = context.cast(builder, arguments[1], index, numba.intp)
+        offset = builder.mul(row, builder.extract_value(view.strides, 0))
+        address = builder.gep(builder.bitcast(view.data, cgutils.voidptr_t), [offset])
+        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # To read, into every level of cache, as data.
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, *flags]
+        )
+
+    return numba.void(array, index), generate
+
+
+prefetch: Callable[[Any, Any], None] = _prefetch
+"""In compiled code, start fetching `array[index]` from memory. It changes nothing, even out of bounds."""

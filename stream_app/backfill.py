@@ -15,7 +15,7 @@ from reputation.definition import Definition
 from reputation.engine import Engine
 from reputation.errors import InputError
 from reputation.events import limits
-from reputation.events.batch import unix_seconds
+from reputation.events.times import all_unix_seconds
 from reputation.events.types import Event, Rating, Retraction
 from reputation.files import check_scale
 from reputation.logs import Log, RatingLog
@@ -113,7 +113,7 @@ def _check_limits(log: Log) -> None:
 def _times(log: Log) -> Floats:
     if isinstance(log, RatingLog):
         return log.time
-    return np.nan_to_num([unix_seconds(event.time) for event in log.events], nan=UNDATED)
+    return np.nan_to_num(all_unix_seconds([event.time for event in log.events]), nan=UNDATED)
 
 
 def _encode(log: Log) -> list[bytes]:

@@ -106,7 +106,7 @@ async def open_control(settings: Settings) -> AsyncIterator[Control]:
         topics = await ensure_topics(settings)
         ledger = Ledger(settings, topics.ledger)
         await ledger.verify({})
-        async with clients.producer(settings, compression_type="lz4") as producer:
+        async with clients.producer(settings, compression_type="snappy") as producer:
             yield Control(settings, topics, store, producer, ledger)
 
 

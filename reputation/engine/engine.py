@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from reputation.arrays import pick
 from reputation.definition import Definition
 from reputation.engine.boards import Boards
 from reputation.engine.rankings import RankingStore
@@ -14,6 +13,7 @@ from reputation.engine.rows import ITEM, RATER
 from reputation.engine.tables import Column, Table
 from reputation.errors import InputError
 from reputation.events.batch import Action, Batch
+from reputation.events.packed_ids import PackedIds
 from reputation.events.rejection import Rejection
 from reputation.logs import Log, RankingLog
 from reputation.methods import check_method
@@ -81,15 +81,15 @@ class Engine:
         if isinstance(log, RankingLog):
             self.rankings.record(np.full(len(log), board), Batch.of(log.events, UNDATED))
             return
-        rater = self.raters.enrol(np.full(len(log.raters), board), log.raters).take(log.rater)
-        item = self.items.enrol(np.full(len(log.items), board), log.items).take(log.item)
+        rater = self.raters.enrol(np.full(len(log.raters), board), PackedIds.of(log.raters)).take(log.rater)
+        item = self.items.enrol(np.full(len(log.items), board), PackedIds.of(log.items)).take(log.item)
         value, time = (np.require(column, float, ["C", "W"]) for column in (log.value, log.time))
         self.ratings.record(rater, item, value, time)
 
     def ban(self, name: str, rater: str, banned: bool = True) -> None:
         """Take a rater's past and future events out of the scores, or put them back."""
         board = np.array([self.boards.row(name)])
-        row = self.raters.enrol(board, [rater])
+        row = self.raters.enrol(board, PackedIds.of([rater]))
         self.boards.rows["banned"][board] += banned - self.raters.rows["banned"][row]
         self.boards.unsaved.add(board)
         self.raters.rows["banned"][row] = banned
@@ -124,7 +124,7 @@ class Engine:
     def banned(self, name: str) -> list[str]:
         board = self.boards.row(name)
         raters = self.raters.on_board(board) if self.boards.rows["banned"][board] else np.zeros(0, int)
-        return pick(self.raters.ids.rows, raters[self.raters.rows["banned"][raters] != 0])
+        return self.raters.ids(raters[self.raters.rows["banned"][raters] != 0])
 
     def snapshot(self, name: str) -> Ratings | Rankings:
         board, definition = self.boards.row(name), self.boards.definition(name)
@@ -134,7 +134,7 @@ class Engine:
 
     def ids(self, snapshot: Ratings | Rankings) -> tuple[list[str], list[str]]:
         """The ids of a snapshot's items, and of its raters."""
-        return pick(self.items.ids.rows, snapshot.item_key), pick(self.raters.ids.rows, snapshot.rater_key)
+        return self.items.ids(snapshot.item_key), self.raters.ids(snapshot.rater_key)
 
     def tables(self) -> dict[str, Table | Column[Any]]:
         """All that must be saved. After restoring them, call `reindex` to derive the rest."""
@@ -142,9 +142,9 @@ class Engine:
             "boards": self.boards,
             "declarations": self.boards.declarations,
             "raters": self.raters,
-            "rater_ids": self.raters.ids,
+            "rater_ids": self.raters.pages,
             "items": self.items,
-            "item_ids": self.items.ids,
+            "item_ids": self.items.pages,
             "ratings": self.ratings,
             "rankings": self.rankings,
         }

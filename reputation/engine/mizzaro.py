@@ -15,13 +15,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from reputation.arrays import Records
-from reputation.compiled import inlined
-from reputation.engine.lists import Lists, append, members
+from reputation.arrays import Ints, Records
+from reputation.compiled import inlined, prefetch
+from reputation.engine.lists import LENGTH, START, Lists, append, members
 
 SAFE_NEWCOMER, SAFE_FLOOR = 0.5, 1e-6
 PAPER_NEWCOMER, PAPER_FLOOR = 1e-8, 1e-12
 
+AHEAD = 12
 FEWEST_TO_WATCH = 32
 CANCELLATION = 1e6
 """Subtraction leaves rounding dust, so a sum is redone once it has lost this many times what is left."""
@@ -47,6 +48,28 @@ class Live(NamedTuple):
 def agreement(value: float, score: float, width: float) -> float:
     """`g`, equation 3."""
     return 1 - math.sqrt(min(abs(value - score) * (1 / width), 1.0))
+
+
+@inlined
+def fetch_ahead(live: Live, rows: Ints, event: int) -> None:
+    """The update mostly waits on memory. So ask early for what the next events need, a link at a time."""
+    far, near, nearest = (
+        live.ratings[rows[event + AHEAD]],
+        live.ratings[rows[event + AHEAD // 2]],
+        live.ratings[rows[event + 2]],
+    )
+    prefetch(live.raters, far.rater)
+    prefetch(live.sums, far.rater)
+    prefetch(live.by_rater.heads, far.rater)
+    prefetch(live.items, far.item)
+    prefetch(live.by_item.heads, far.item)
+    prefetch(live.watchers.heads, far.item)
+    prefetch(live.by_rater.blocks, live.by_rater.heads[near.rater, START])
+    prefetch(
+        live.by_item.blocks, live.by_item.heads[near.item, START] + live.by_item.heads[near.item, LENGTH]
+    )
+    for row in members(live.by_rater, nearest.rater)[:FEWEST_TO_WATCH]:
+        prefetch(live.ratings, row)
 
 
 @inlined

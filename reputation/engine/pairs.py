@@ -3,10 +3,11 @@
 import numpy as np
 
 from reputation.arrays import Ints, Records
-from reputation.compiled import in_place
+from reputation.compiled import in_place, inlined, prefetch
 from reputation.engine.tables import Table
 
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
+_AHEAD = 16
 
 
 class Pairs:
@@ -29,7 +30,7 @@ class Pairs:
         return rows
 
 
-@in_place
+@inlined
 def _first_slot(slots: Ints, rater: int, item: int) -> int:
     key = (np.uint64(rater) << np.uint64(32) | np.uint64(item)) * _SCRAMBLE
     key = (key ^ key >> np.uint64(32)) * _SCRAMBLE
@@ -48,6 +49,11 @@ def _index(slots: Ints, ratings: Records, size: int) -> None:
 @in_place
 def _place(slots: Ints, ratings: Records, size: int, rater: Ints, item: Ints, rows: Ints) -> int:
     for event in range(len(rows)):
+        if event + _AHEAD < len(rows):
+            prefetch(slots, _first_slot(slots, rater[event + _AHEAD], item[event + _AHEAD]))
+            prefetch(
+                ratings, slots[_first_slot(slots, rater[event + _AHEAD // 2], item[event + _AHEAD // 2])] - 1
+            )
         slot = _first_slot(slots, rater[event], item[event])
         while slots[slot]:
             rating = ratings[slots[slot] - 1]

@@ -11,6 +11,7 @@ from reputation.arrays import Ints
 from reputation.engine.roster import Roster
 from reputation.engine.tables import Column, Table
 from reputation.events.batch import Batch
+from reputation.events.packed_ids import PackedIds
 from reputation.snapshot import Rankings, renumber
 
 ENTRY = np.dtype([("item", "<i4"), ("rank", "<i4")])
@@ -89,7 +90,7 @@ class RankingStore(Column[StoredRanking]):
         lengths = [len(order.items) for order in orders]
         entries = np.empty(sum(lengths), ENTRY)
         ids = list(chain.from_iterable(order.items for order in orders))
-        entries["item"] = self._items.enrol(board[list(batch.orders)].repeat(lengths), ids)
+        entries["item"] = self._items.enrol(board[list(batch.orders)].repeat(lengths), PackedIds.of(ids))
         entries["rank"] = list(chain.from_iterable(order.ranks for order in orders))
         ends = zip(batch.orders, accumulate(lengths), lengths, strict=True)
         return {event: entries[end - length : end].tobytes() for event, end, length in ends}

@@ -94,6 +94,8 @@ def _record(
     live: Live, is_live: bool, listed: int, rows: Ints, value: Floats, time: Floats, changed: Mask
 ) -> None:
     for event, row in enumerate(rows):
+        if is_live and event + mizzaro.AHEAD < len(rows):
+            mizzaro.fetch_ahead(live, rows, event)
         rating = live.ratings[row]
         rater = live.raters[rating.rater]
         if row == listed:

@@ -23,8 +23,9 @@ RATER = np.dtype(
         ("count", "<i4"),
         ("score", "<f8"),  # as of the rater's last event, like steadiness
         ("steadiness", "<f8"),
-        ("banned", "<i4"),
-        ("ever_live", "<i4"),  # whether it has had live values, which a tombstone may have to withdraw
+        ("banned", "<i2"),
+        ("ever_live", "<i2"),  # whether it has had live values, which a tombstone may have to withdraw
+        ("id_start", "<u4"),  # in the roster's text
     ]
 )
 
@@ -36,7 +37,8 @@ ITEM = np.dtype(
         ("steadiness", "<f8"),
         ("total", "<f8"),
         ("withdrawn", "<f8"),  # the weight subtracted since the item was last summed afresh
-        ("ever_live", "<i8"),
+        ("ever_live", "<i4"),
+        ("id_start", "<u4"),
     ]
 )
 

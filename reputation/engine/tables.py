@@ -1,6 +1,5 @@
 """Tables that only grow, and that know which of their rows have changed since they were last saved."""
 
-from collections.abc import Iterable
 from itertools import repeat
 from typing import Any, Generic, TypeVar
 
@@ -74,11 +73,6 @@ class Column(Generic[Value]):
     @property
     def size(self) -> int:
         return len(self.rows)
-
-    def extend(self, values: Iterable[Value]) -> None:
-        start = self.size
-        self.rows.extend(values)
-        self.unsaved.add(np.arange(start, self.size))
 
     def grow_to(self, size: int) -> None:
         """Make room for rows that are about to be written."""

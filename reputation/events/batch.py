@@ -4,7 +4,6 @@ import enum
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import groupby
 from typing import Any, Self
 
@@ -12,11 +11,10 @@ import msgspec
 import numpy as np
 
 from reputation.arrays import Floats, Ints, pick
-from reputation.events.types import Event, Ranking, Rating, Retraction, Time
+from reputation.events.packed_ids import PackedIds
+from reputation.events.times import all_unix_seconds
+from reputation.events.types import Event, Id, Ranking, Rating, Retraction
 from reputation.snapshot import UNDATED
-
-MILLISECONDS_FROM = 1e11
-"""A larger number of seconds would be past the year 5000, so it is taken for milliseconds."""
 
 
 class Action(enum.IntEnum):
@@ -40,8 +38,8 @@ class Batch:
     board: Ints
     """A place in `boards`."""
     action: Ints
-    rater: list[str]
-    item: list[str]
+    rater: PackedIds
+    item: PackedIds
     """For a ranking and its retraction, the list's id, or "" for none."""
     value: Floats
     """NaN for all but ratings."""
@@ -55,22 +53,21 @@ class Batch:
         action = np.zeros(len(events), np.uint8)
         rows: list[Any] = list(events)
         orders = {}
-        for row, event in enumerate(events):
+        for row, event in enumerate(events if set(map(type, events)) != {Rating} else ()):
             if not isinstance(event, Rating):
                 action[row], subject = _action(event)
                 rows[row] = Rating(event.rater, subject, math.nan, board=event.board, time=event.time)
                 if isinstance(event, Ranking):
                     orders[row] = Order(*event.entries(), below=event.unlisted == "below")
-        places: dict[str, int] = {}
-        board = np.array([places.setdefault(str(row.board), len(places)) for row in rows], np.int32)
-        time = np.array([unix_seconds(row.time) for row in rows], float)
+        boards, board = _numbered([row.board for row in rows])
+        time = all_unix_seconds([row.time for row in rows])
         return cls(
-            boards=list(places),
+            boards=boards,
             board=board,
             action=action,
-            rater=[str(row.rater) for row in rows],
-            item=[str(row.item) for row in rows],
-            value=np.array([row.value for row in rows], float),
+            rater=PackedIds.of([row.rater for row in rows]),
+            item=PackedIds.of([row.item for row in rows]),
+            value=np.fromiter([row.value for row in rows], float, len(rows)),
             time=np.where(np.isnan(time), arrival, np.maximum(time, UNDATED)),
             orders=orders,
         )
@@ -88,8 +85,8 @@ class Batch:
             boards=pick(self.boards, used),
             board=board.astype(np.int32),
             action=self.action[rows],
-            rater=pick(self.rater, rows),
-            item=pick(self.item, rows),
+            rater=self.rater.take(rows),
+            item=self.item.take(rows),
             value=self.value[rows],
             time=self.time[rows],
             orders={row: self.orders[int(rows[row])] for row in rankings},
@@ -113,17 +110,13 @@ class Batch:
         return Ranking(rater, places, item or None, "below" if order.below else "unseen", **common)
 
 
-def unix_seconds(time: Time) -> float:
-    """NaN for no time.
-
-    >>> unix_seconds(1798884000), unix_seconds(1798884000500)
-    (1798884000, 1798884000.5)
-    """
-    if time is None:
-        return math.nan
-    if isinstance(time, datetime):
-        return time.timestamp()
-    return time if -MILLISECONDS_FROM < time < MILLISECONDS_FROM else time / 1000
+def _numbered(boards: list[Id]) -> tuple[list[str], Ints]:
+    """The distinct names, and each row's place among them."""
+    places: dict[str, int] = {}
+    place = {board: places.setdefault(str(board), len(places)) for board in dict.fromkeys(boards)}
+    if len(places) == 1:
+        return list(places), np.zeros(len(boards), np.int32)
+    return list(places), np.fromiter(map(place.__getitem__, boards), np.int32, len(boards))
 
 
 def _action(event: Retraction | Ranking) -> tuple[Action, str]:

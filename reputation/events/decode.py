@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
@@ -38,6 +39,7 @@ _DECODERS: dict[str, Callable[[bytes], Event]] = {
     "retraction": msgspec.json.Decoder(Retraction).decode,
     "ranking": msgspec.json.Decoder(Ranking).decode,
 }
+_DECODING_ERRORS = msgspec.DecodeError, UnicodeDecodeError
 _SURELY_WITHIN_LIMITS = 2 * limits.NESTING
 _ALL_BUT_BRACKETS = re.compile(rb'"(?:[^"\\]+|\\.)*+"?|[^"\[\]{}]+', re.DOTALL)
 
@@ -57,13 +59,7 @@ def decode_event(message: bytes) -> Event:
 
 def decode_batch(messages: Sequence[bytes], arrival: Floats, now: float) -> Decoded:
     """Decode messages that arrived at the given Unix times. A bad one costs its neighbours nothing."""
-    events, rejections = [], []
-    for row, message in enumerate(messages):
-        try:
-            events.append(decode_event(message))
-        except InputError as error:
-            cause = Cause.OVERSIZED if isinstance(error, OversizedError) else Cause.MALFORMED
-            rejections.append(Rejection(row, cause, str(error)))
+    events, rejections = _decode_all(messages)
     rows = np.delete(np.arange(len(messages)), [rejection.row for rejection in rejections])
     batch = Batch.of(events, arrival[rows])
     early = batch.time > now + limits.SECONDS_AHEAD
@@ -74,13 +70,27 @@ def decode_batch(messages: Sequence[bytes], arrival: Floats, now: float) -> Deco
     return Decoded(batch, rows, rejections)
 
 
+def _decode_all(messages: Sequence[bytes]) -> tuple[list[Event], list[Rejection]]:
+    if max(map(len, messages), default=0) <= _SURELY_WITHIN_LIMITS:
+        with suppress(*_DECODING_ERRORS):
+            return list(map(_decode_rating, messages)), []  # The usual case, with no Python in the loop.
+    events, rejections = [], []
+    for row, message in enumerate(messages):
+        try:
+            events.append(decode_event(message))
+        except InputError as error:
+            cause = Cause.OVERSIZED if isinstance(error, OversizedError) else Cause.MALFORMED
+            rejections.append(Rejection(row, cause, str(error)))
+    return events, rejections
+
+
 def _decode(message: bytes) -> Event:
     try:
         try:
             return _decode_rating(message)  # Nearly every event is one.
         except msgspec.ValidationError:
             return _DECODERS[_decode_header(message).type](message)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+    except _DECODING_ERRORS as error:
         raise InputError(str(error)) from None
 
 

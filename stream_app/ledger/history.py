@@ -7,7 +7,8 @@ import numpy as np
 from reputation.arrays import pick
 from reputation.definition import Definition
 from reputation.errors import InputError
-from reputation.events.batch import Action, Batch, Order, unix_seconds
+from reputation.events.batch import Action, Batch, Order
+from reputation.events.times import unix_seconds
 from reputation.events.types import Rating
 from reputation.logs import Log, RankingLog, RatingLog
 from stream_app.kafka.topics import find_partitions

@@ -7,11 +7,12 @@ from typing import Self, TypeAlias
 
 import msgspec
 import numpy as np
-from aiokafka import ConsumerRecord
+from aiokafka import ConsumerRecord, TopicPartition
 
 from reputation.arrays import Ints
 from reputation.definition import Kind
 from reputation.events.batch import Batch, Order
+from reputation.events.packed_ids import PackedIds
 from reputation.scale import Scale
 from state.errors import UnsafeError
 from state.position import Fingerprint
@@ -92,8 +93,8 @@ Record: TypeAlias = Events | Claim | Command
 
 class _PackedEvents(msgspec.Struct, tag="events"):
     boards: list[str]
-    rater: list[str]
-    item: list[str]
+    rater: bytes
+    item: bytes
     orders: dict[int, Order]
     columns: list[bytes]
     """Board, action, value, time, source and offset, in the types of `_COLUMNS`."""
@@ -126,15 +127,15 @@ def encode(record: Record) -> Iterator[bytes]:
             yield from encode(record.take(rows))
 
 
-def decode(message: ConsumerRecord, partitions: int) -> Record:
+def decode(message: ConsumerRecord, source: TopicPartition, partitions: int) -> Record:
     stated = dict(message.headers)
-    where = f"{message.topic} (partition {message.partition}, offset {message.offset})"
+    where = f"{source.topic} (partition {source.partition}, offset {message.offset})"
     if "format" not in stated:
         raise UnsafeError(f"{where} holds a record that this service did not write")
     check_format(int(stated["format"]), where)
     if int(stated["partitions"]) != partitions:
         was = int(stated["partitions"])
-        raise UnsafeError(f"the partition count of {message.topic} has changed from {was} to {partitions}")
+        raise UnsafeError(f"the partition count of {source.topic} has changed from {was} to {partitions}")
     record: _PackedEvents | Claim | Command = _decode(message.value)
     return _unpack(record) if isinstance(record, _PackedEvents) else record
 
@@ -143,11 +144,13 @@ def _pack(events: Events) -> _PackedEvents:
     batch = events.batch
     arrays = batch.board, batch.action, batch.value, batch.time, events.source, events.offset
     columns = [np.asarray(array, kind).tobytes() for array, kind in zip(arrays, _COLUMNS, strict=True)]
-    return _PackedEvents(batch.boards, batch.rater, batch.item, batch.orders, columns, events.round)
+    raters, items = batch.rater.text.tobytes(), batch.item.text.tobytes()
+    return _PackedEvents(batch.boards, raters, items, batch.orders, columns, events.round)
 
 
 def _unpack(packed: _PackedEvents) -> Events:
     columns = zip(packed.columns, _COLUMNS, strict=True)
     board, action, value, time, source, offset = (np.frombuffer(data, kind).copy() for data, kind in columns)
-    batch = Batch(packed.boards, board, action, packed.rater, packed.item, value, time, packed.orders)
+    raters, items = PackedIds.from_bytes(packed.rater), PackedIds.from_bytes(packed.item)
+    batch = Batch(packed.boards, board, action, raters, items, value, time, packed.orders)
     return Events(batch, source, offset, packed.round)

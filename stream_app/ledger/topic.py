@@ -47,7 +47,7 @@ class Ledger:
                 if run and (run[0].offset, run[-1].offset) != (offset, offset + len(run) - 1):
                     raise self._lost(partition)
                 offset += len(run)
-                yield [(fingerprint(each), records.decode(each, len(self.partitions))) for each in run]
+                yield [(fingerprint(each), records.decode(each, where, len(self.partitions))) for each in run]
 
     async def read_until(self, partition: int, end: int) -> AsyncGenerator[Entry]:
         """Every record before the offset `end`."""
@@ -72,7 +72,7 @@ class Ledger:
                 raise UnsafeError(f"{problem}, so its boards cannot be rebuilt: restore the topic")
         oldest = next((where for where, offsets in held.items() if offsets), None)
         if oldest and (first := await record_at(self.settings, oldest, 0)):
-            records.decode(first, len(self.partitions))
+            records.decode(first, oldest, len(self.partitions))
         return {where.partition: offsets.stop for where, offsets in held.items()}
 
     def _lost(self, partition: int) -> UnsafeError:

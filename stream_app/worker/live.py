@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from reputation.arrays import Ints, pick, portions
+from reputation.arrays import Ints, portions
 from reputation.engine import Engine
 from reputation.engine.roster import Roster
 from reputation.events.updates import LiveItem, LiveRater, Version
@@ -77,7 +77,7 @@ class LivePublisher:
         await self._outlet.publish(version, item_keys + rater_keys, item_updates + rater_updates)
 
     def _updates(self, roster: Roster, rows: Ints, version: Version) -> tuple[list[Any], list[Any]]:
-        records, ids = roster.rows.take(rows), pick(roster.ids.rows, rows)
+        records, ids = roster.rows.take(rows), roster.ids(rows)
         boards, count = self._engine.boards.names(records["board"]), records["count"]
         mizzaro = records["score"].tolist(), records["steadiness"].tolist(), repeat(version)
         updates: list[Any]

@@ -17,6 +17,7 @@ from aiokafka.errors import KafkaError
 
 from reputation.errors import ReputationError
 from reputation.warm_up import warm_up
+from stream_app.kafka.bare_records import use_bare_records
 from stream_app.settings import Settings
 from stream_app.worker.app import create_app
 from stream_app.worker.group import Group
@@ -38,6 +39,7 @@ def run_worker(settings: Settings) -> NoReturn:
     sys.setswitchinterval(0.0002)
     # A run of events is thousands of short-lived objects with no cycles among them.
     gc.set_threshold(100_000, 50, 100)
+    use_bare_records()
     uvloop.run(_supervise(settings))
     raise AssertionError("unreachable")
 

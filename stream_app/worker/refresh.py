@@ -12,7 +12,7 @@ import numpy as np
 from aiokafka.errors import KafkaError
 from redis.exceptions import RedisError
 
-from reputation.arrays import Ints, pick, portions
+from reputation.arrays import Ints, portions
 from reputation.definition import Definition
 from reputation.engine.roster import Roster
 from reputation.passes import Verdict, run_pass
@@ -173,7 +173,7 @@ class Refresher:
     ) -> None:
         updates: Callable[..., list[Any]] = item_updates if subject == "item" else rater_updates
         for rows in portions(moved, ROWS_PER_SEND):
-            ids, version = pick(self._rosters[subject].ids.rows, keys.take(rows)), self._outlet.next_version()
+            ids, version = self._rosters[subject].ids(keys.take(rows)), self._outlet.next_version()
             await self._outlet.publish(
                 version, [(board, subject, each) for each in ids], updates(board, ids, rows, verdict, version)
             )
@@ -181,7 +181,7 @@ class Refresher:
 
     async def _bury(self, board: str, subject: Subject, gone: Ints) -> None:
         for keys in portions(gone, ROWS_PER_SEND):
-            ids = pick(self._rosters[subject].ids.rows, keys)
+            ids = self._rosters[subject].ids(keys)
             await self._outlet.publish(
                 self._outlet.next_version(), [(board, subject, each) for each in ids], [None] * len(ids)
             )

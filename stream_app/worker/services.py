@@ -50,7 +50,7 @@ async def connect(settings: Settings) -> AsyncIterator[Services]:
         ledger = Ledger(settings, topics.ledger)
         heads = {each.partition: await read_head(store, each.partition) for each in topics.ledger}
         await ledger.verify({partition: head.position.last for partition, head in heads.items()})
-        ledger_producer = await enter(clients.producer(settings, compression_type="lz4"))
+        ledger_producer = await enter(clients.producer(settings, compression_type="snappy"))
         notices = Notices(store)
         yield Services(
             settings=settings,

@@ -33,7 +33,9 @@ def assert_live_agrees(compacted, engine):
     want = {}
     for subject, roster in {"item": engine.items, "rater": engine.raters}.items():
         rows = roster.rows[: roster.size]
-        for board, id_, row in zip(engine.boards.names(rows["board"]), roster.ids.rows, rows, strict=True):
+        for board, id_, row in zip(
+            engine.boards.names(rows["board"]), roster.ids(np.arange(roster.size)), rows, strict=True
+        ):
             if row["count"]:
                 want[board, subject, id_] = row["count"], row["score"], row["steadiness"]
     assert compacted.keys() == want.keys()

@@ -36,7 +36,9 @@ def contents(engine):
     keys = {}
     for subject, roster in {"item": engine.items, "rater": engine.raters}.items():
         rows = roster.rows[: roster.size]
-        keys[subject] = list(zip(engine.boards.names(rows["board"]), roster.ids.rows, strict=True))
+        keys[subject] = list(
+            zip(engine.boards.names(rows["board"]), roster.ids(np.arange(roster.size)), strict=True)
+        )
         found |= {(subject, *key): row[1:] for key, row in zip(keys[subject], rows.tolist(), strict=True)}
     for rater, item, value, *rest in engine.ratings.rows[: engine.ratings.size].tolist():
         found["rating", keys["rater"][rater], keys["item"][item]] = (

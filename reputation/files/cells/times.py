@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from reputation.arrays import Floats, Ints
-from reputation.events.batch import MILLISECONDS_FROM
+from reputation.events.times import MILLISECONDS_FROM
 from reputation.files.cells.numbers import plain_numbers
 from reputation.files.sheet import LINE, Notify, Sheet, quoted, trimmed
 from reputation.snapshot import UNDATED

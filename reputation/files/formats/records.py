@@ -82,12 +82,11 @@ def read_events(source: Source, board: str, unlisted: Unlisted) -> list[Log]:
         ranked = batch.action[rows] >= Action.RANK
         if (odd := line_of[rows][ranked != ranked[0]]).size:
             raise InputError(f"{origin} {odd[0]}: board {name!r} cannot hold both ratings and rankings")
-        places = rows.tolist()
         if ranked[0]:
-            timed: list[Any] = [msgspec.structs.replace(events[k], time=float(batch.time[k])) for k in places]
+            timed: list[Any] = [msgspec.structs.replace(events[k], time=float(batch.time[k])) for k in rows]
             logs.append(RankingLog(name, timed))
         else:
-            rater, item = (Ids.of([ids[k] for k in places]) for ids in (batch.rater, batch.item))
+            rater, item = (Ids.of(ids.take(rows).tolist()) for ids in (batch.rater, batch.item))
             logs.append(
                 rating_log(name, rater, item, batch.value[rows], batch.time[rows], line_of[rows], origin)
             )

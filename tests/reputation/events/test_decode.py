@@ -35,7 +35,7 @@ def test_every_spelling_of_a_time_agrees(time):
 
 def test_defaults_and_unknown_fields():
     batch = decode({"rater": 7, "item": "007", "value": 4, "order": 12, "list": {}, "note": "[" * 500}).batch
-    assert (batch.boards, batch.rater, batch.item, batch.time.tolist()) == (
+    assert (batch.boards, list(batch.rater), list(batch.item), batch.time.tolist()) == (
         ["default"],
         ["7"],
         ["007"],

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from aiokafka import ConsumerRecord
+from aiokafka import ConsumerRecord, TopicPartition
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -29,7 +29,7 @@ def through_the_ledger(record, headers=None):
         for each in records.encode(record)
     ]
     assert all(len(each.value) <= MESSAGE_BYTES for each in messages)
-    return [records.decode(each, partitions=4) for each in messages]
+    return [records.decode(each, TopicPartition("ledger", 0), partitions=4) for each in messages]
 
 
 @given(mixed_events(), st.lists(st.tuples(st.integers(0, 10), st.integers(1, 10))))

@@ -1,0 +1,34 @@
+from aiokafka import ConsumerRecord
+from aiokafka.consumer import fetcher
+
+from stream_app.kafka import clients
+from stream_app.kafka.bare_records import use_bare_records
+from stream_app.kafka.topics import ensure_topics
+
+
+async def read_all(settings, partition):
+    async with clients.consumer(settings) as consumer:
+        consumer.assign([partition])
+        consumer.seek(partition, 1)
+        records = []
+        while len(records) < 9:
+            records += (await consumer.getmany(timeout_ms=1000, max_records=4)).get(partition, [])
+        assert await consumer.position(partition) == 10
+    return type(records[0]), [
+        (each.offset, each.timestamp, each.value, list(each.headers)) for each in records
+    ]
+
+
+async def test_bare_records_say_what_ordinary_ones_do(deployment, monkeypatch):
+    settings = deployment.settings
+    partition = (await ensure_topics(settings)).events[0]
+    async with clients.producer(settings) as producer:
+        await clients.send_all(
+            producer, partition, [(None, b"x" * size or None, [("h", b"1")]) for size in range(10)]
+        )
+    ordinary_type, ordinary = await read_all(settings, partition)
+    monkeypatch.setattr(fetcher, "PartitionRecords", fetcher.PartitionRecords)  # To put it back afterwards.
+    use_bare_records()
+    bare_type, bare = await read_all(settings, partition)
+    assert bare == ordinary
+    assert ordinary_type is ConsumerRecord is not bare_type
