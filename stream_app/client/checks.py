@@ -11,8 +11,8 @@ import numpy as np
 from reputation.definition import Definition
 from reputation.errors import InputError
 from reputation.events import limits
-from reputation.events.times import unix_seconds
 from reputation.events.decode import decode_event
+from reputation.events.times import unix_seconds
 from reputation.events.types import Event, Ranking, Rating
 from reputation.scale import Scale
 

@@ -39,7 +39,7 @@ def contents(engine):
         keys[subject] = list(
             zip(engine.boards.names(rows["board"]), roster.ids(np.arange(roster.size)), strict=True)
         )
-        found |= {(subject, *key): row[1:] for key, row in zip(keys[subject], rows.tolist(), strict=True)}
+        found |= {(subject, *key): row[1:-1] for key, row in zip(keys[subject], rows.tolist(), strict=True)}
     for rater, item, value, *rest in engine.ratings.rows[: engine.ratings.size].tolist():
         found["rating", keys["rater"][rater], keys["item"][item]] = (
             None if np.isnan(value) else value,
