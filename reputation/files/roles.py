@@ -78,7 +78,7 @@ class Roles:
     def recognised(self, row: list[str]) -> int:
         """How many roles a row would name, were it the header."""
         given = {name.casefold() for name in self.named.values() if not name.isdigit() and name != SKIP}
-        usual = {role for cell in row if cell.casefold() not in given for role in claims(cell)}
+        usual = {role for cell in set(row) if cell.casefold() not in given for role in claims(cell)}
         found = len(usual) + len(given & {cell.casefold() for cell in row})
         return found if found >= len(self.needed) or (found > 1 and _all_words(row)) else 0
 

@@ -18,12 +18,13 @@ DOUBLE_COLON = "\x1f"
 SEPARATORS = ("\t", DOUBLE_COLON, ";", "|", ",")
 """On equal evidence the earlier wins, so that a decimal comma separates nothing."""
 MOST_COLUMNS = 20_000
+LONGEST_OPENING_LINE = 1_000_000
 CELLS_AT_ONCE = 1_000_000
 SURPLUS = "surplus"
 
 
 def read_delimited(source: Source, roles: Roles) -> Sheet:
-    opening = source.text(sum(map(len, islice(io.BytesIO(source.data), TOP_ROWS))))
+    opening = _opening(source)
     separator = _choose_separator(opening, roles)
     top, ends = _split(opening, separator)
     if not any(map(any, top)):
@@ -39,6 +40,16 @@ def read_delimited(source: Source, roles: Roles) -> Sheet:
         source = _close_up(source, separator)
     batches = _batches(source, separator, skip, width)
     return Sheet(source.name, "line", header, width, batches, True, decimal_comma=separator == ";")
+
+
+def _opening(source: Source) -> str:
+    lengths = list(map(len, islice(io.BytesIO(source.data), TOP_ROWS)))
+    for line, length in enumerate(lengths, 1):
+        if length > LONGEST_OPENING_LINE:
+            raise InputError(
+                f"{source.name}, line {line}: it is over the limit of {LONGEST_OPENING_LINE:,} bytes"
+            )
+    return source.text(sum(lengths))
 
 
 def _choose_separator(opening: str, roles: Roles) -> str:

@@ -7,6 +7,7 @@ import sys
 
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 from typer.testing import CliRunner
 
 from reputation.errors import InputError
@@ -96,3 +97,15 @@ def test_mistakes_are_explained(run, tmp_path, command, message):
     with pytest.raises(InputError, match=message):
         run(command)
     assert (tmp_path / "log.csv").read_text(encoding="utf-8") == LOG
+
+
+def test_a_running_board_replays_as_its_file_does(service, tmp_path):
+    file = tmp_path / "crowd.csv"
+    service.run(
+        "simulate", file, "--crowd=long-tailed", "--ratings=900", "--raters=90", "--items=30", "--board=past"
+    )
+    service.run("send", file, "--wait")
+    options = "--method", "mizzaro", "--method", "yzlm"
+    assert_frame_equal(
+        service.table("replay", "--from-board", "past", *options), service.table("replay", file, *options)
+    )
