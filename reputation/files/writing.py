@@ -1,5 +1,6 @@
-"""Writing files, and tables as CSV that a spreadsheet can open safely."""
+"""Tables as text: CSV that a spreadsheet can open safely, and cells for people to read."""
 
+import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -31,6 +32,22 @@ def csv_pieces(frame: pl.DataFrame) -> Iterator[str]:
     yield to_csv(frame.clear())
     for rows in frame.iter_slices(ROWS_AT_ONCE):
         yield to_csv(rows, header=False)
+
+
+def for_reading(column: pl.Series, separator: str = "") -> list[str]:
+    """Cells for people to read. Fractions are rounded alike, so that their points line up.
+
+    >>> for_reading(pl.Series([0.01234, 0.001, None])), for_reading(pl.Series([12345]), ",")
+    (['0.0123', '0.0010', ''], ['12,345'])
+    """
+    if not column.dtype.is_numeric():
+        return column.cast(str).fill_null("").to_list()
+    spec = separator
+    if column.dtype.is_float():
+        largest = column.filter(column.is_finite()).abs().max()
+        magnitude = math.floor(math.log10(largest)) if isinstance(largest, float) and largest else 0
+        spec += f".{max(3, 2 - magnitude)}f" if -6 < magnitude < 9 else ".3e"
+    return ["" if number is None else format(number, spec) for number in column.to_list()]
 
 
 def save(path: str | Path, pieces: Iterable[str]) -> None:

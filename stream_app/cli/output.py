@@ -1,7 +1,6 @@
 """Where results go: tables on standard output, and files."""
 
 import enum
-import math
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -59,9 +58,14 @@ def _json(frame: "pl.DataFrame") -> Iterator[str]:
 def _aligned(frame: "pl.DataFrame") -> Iterator[str]:
     from rich.cells import cell_len
 
+    from reputation.files.writing import for_reading
+
     columns = []
     for column in frame:
-        cells = [column.name, *_cells(column)]
+        cells = [
+            column.name,
+            *(each if each.isprintable() else printable(each) for each in for_reading(column)),
+        ]
         widths = [len(cell) if cell.isascii() else cell_len(cell) for cell in cells]
         width = min(max(widths), WIDEST_PADDING)
         pad = str.rjust if column.dtype.is_numeric() else str.ljust
@@ -69,13 +73,3 @@ def _aligned(frame: "pl.DataFrame") -> Iterator[str]:
             [pad(cell, width + len(cell) - used) for cell, used in zip(cells, widths, strict=True)]
         )
     yield "".join("  ".join(row).rstrip() + "\n" for row in zip(*columns, strict=True))
-
-
-def _cells(column: "pl.Series") -> list[str]:
-    if not column.dtype.is_float():
-        texts = column.cast(str).fill_null("").to_list()
-        return [text if text.isprintable() else printable(text) for text in texts]
-    largest = column.filter(column.is_finite()).abs().max()
-    magnitude = math.floor(math.log10(largest)) if isinstance(largest, float) and largest else 0
-    spec = f".{max(3, 2 - magnitude)}f" if -6 < magnitude < 9 else ".3e"
-    return ["" if number is None else format(number, spec) for number in column.to_list()]

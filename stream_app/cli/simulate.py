@@ -36,6 +36,7 @@ def simulate(
     ] = None,
     scale: options.ScaleOption = None,
     board: options.BoardOption = None,
+    columns: options.ColumnsOption = None,
     seed: options.SeedOption = 0,
     crowd: Annotated[
         Literal["paper", "long-tailed", "rankings"],
@@ -74,7 +75,7 @@ def simulate(
     if source:
         if truth or any(value is not None for value in shape.values()):
             raise InputError("a log from a file has no --truth, and takes none of the crowd's options")
-        logs = read_logs(source, board=board, notify=say)
+        logs = read_logs(source, board=board, columns=columns, notify=say)
     else:
         makers: dict[str, Callable[..., Any]] = {"paper": paper_crowd, "long-tailed": long_tailed_crowd}
         makers["rankings"] = ranking_crowd

@@ -68,7 +68,7 @@ def raters(replay: Replay) -> Section | None:
         for caption, rows in {"Trusted most": highest, "Trusted least": lowest}.items()
         if len(rows)
     ]
-    text = f"In {replay.baseline} all count alike. Of the {which}, {method} departs from that most for these."
+    text = f"The baseline counts all alike. These are the {which} that {method} trusts most and least."
     return Section("Raters that move", text, tables=tables)
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
+
+from reputation.files.writing import for_reading
 
 
 class Cell(NamedTuple):
@@ -26,7 +28,8 @@ class Table:
     @property
     def rows(self) -> list[list[Cell]]:
         numeric = [cell.is_number for cell in self.header]
-        return [list(map(Cell, map(_text, row), numeric)) for row in self.frame.rows()]
+        columns = [for_reading(column, ",") for column in self.frame]
+        return [list(map(Cell, row, numeric)) for row in zip(*columns, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -39,11 +42,3 @@ class Section:
     """From `charts.as_svg`."""
     tables: Sequence[Table] = ()
     glossary: dict[str, str] = field(default_factory=dict)
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, float):
-        return f"{value:,.3f}" if abs(value) >= 0.001 or not value else f"{value:.1e}"
-    if isinstance(value, int):
-        return f"{value:,}"
-    return "–" if value is None else str(value)
