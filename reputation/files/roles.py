@@ -33,7 +33,7 @@ SKIP = "-"
 WEAK = 6
 """The strength of a claim by a name after the bar. Each tier has three: `userId`, `user`, `userName`."""
 
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|true|false", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,11 @@ class Roles:
     def assign(self, sheet: Sheet, notify: Notify) -> dict[str, str]:
         """Each role's column in the sheet's batches."""
         places = {role: _find(sheet, name) for role, name in self.named.items() if name != SKIP}
+        if sheet.title_rows:
+            notify(f"{sheet.name}: {sheet.unit}s above the header, taken for a title: {sheet.title_rows}")
         if sheet.header:
+            if places and sheet.typed_by_hand and not self.recognised(sheet.header):
+                notify(f"{sheet.name}: took {quoted(','.join(sheet.header))} for the header")
             places |= self._by_name(sheet, sheet.header, places)
         elif not places:
             usual = [role for role in (*self.needed, "time") if role not in self.named]

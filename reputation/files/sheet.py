@@ -29,6 +29,8 @@ class Sheet:
     """The rows below the header, to be read once. Columns are named "0", "1" and so on, and `LINE`."""
     typed_by_hand: bool = False
     """If so, spaces around an id and how its accents are encoded mean nothing."""
+    title_rows: int = 0
+    """How many rows above the header hold anything."""
     decimal_comma: bool = False
     """Whether 1,234 is surely below 2."""
 

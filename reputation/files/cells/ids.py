@@ -37,7 +37,7 @@ class Numbering:
     """Numbers cells by first appearance, batch after batch, keeping only the distinct ones.
 
     Cells are told apart by a 64-bit hash, several times faster than Polars's own categories. Its seed is
-    random, so ten million ids hold a collision about once in 400,000 runs, and nobody can arrange one.
+    random, so ten million ids hold a collision about once in 400,000 runs, and ids cannot be chosen for one.
     """
 
     def __init__(self) -> None:

@@ -39,7 +39,8 @@ def read_delimited(source: Source, roles: Roles) -> Sheet:
     elif f'{separator} "' in opening or f"{separator} " in opening.split("\n")[max(skip - 1, 0)]:
         source = _close_up(source, separator)
     batches = _batches(source, separator, skip, width)
-    return Sheet(source.name, "line", header, width, batches, True, decimal_comma=separator == ";")
+    title_rows = sum(map(any, top[: place or 0]))
+    return Sheet(source.name, "line", header, width, batches, True, title_rows, separator == ";")
 
 
 def _opening(source: Source) -> str:

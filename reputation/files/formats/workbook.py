@@ -34,4 +34,5 @@ def read_workbook(source: Source, roles: Roles, notify: Notify) -> Sheet:
         notify(f"{source.name} has {len(frames)} worksheets: read only {chosen!r}")
     frame, place = frames[chosen], roles.find_header(tops[chosen])
     header, skip = (None, 0) if place is None else (tops[chosen][place], place + 1)
-    return Sheet(source.name, "row", header, frame.width, [numbered(frame)[skip:]], typed_by_hand=True)
+    title_rows = sum(map(any, tops[chosen][: place or 0]))
+    return Sheet(source.name, "row", header, frame.width, [numbered(frame)[skip:]], True, title_rows)

@@ -143,10 +143,19 @@ def test_columns_settle_what_is_ambiguous(read, text, columns):
     assert rows_of(*read(text, columns=columns)) == ROWS
 
 
-def test_a_guess_at_the_columns_is_told(read):
+@pytest.mark.parametrize(
+    ("text", "columns", "note"),
+    [
+        ("1::2::3::1365029107\n", None, "took its columns for rater,item,value,time"),
+        ("ann,heat,TRUE\n", None, "took its columns for rater,item,value"),
+        ("ann,heat,4\n\n" + CLEAN, None, "lines above the header, taken for a title: 1"),
+        ("ann,heat,five\n" + BODY, "rater,item,value", "took 'ann,heat,five' for the header"),
+    ],
+)
+def test_every_guess_is_told(read, text, columns, note):
     notes = []
-    read("1::2::3::1365029107\n", notify=notes.append)
-    assert notes[0].endswith("took its columns for rater,item,value,time")
+    read(text, columns=columns, notify=notes.append)
+    assert [each.endswith(note) for each in notes] == [True]
 
 
 def test_a_quotation_mark_within_a_cell_is_text_where_nothing_is_quoted(read):
