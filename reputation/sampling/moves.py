@@ -11,9 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from reputation.arrays import Floats, Ints
-from reputation.compiled import compiler, in_place
-
-inlined = compiler(_nrt=False, forceinline=True)
+from reputation.compiled import in_place, inlined
 
 OVERRELAXATION = -0.4
 

@@ -9,9 +9,7 @@ import math
 import numpy as np
 
 from reputation.arrays import Floats, Ints
-from reputation.compiled import compiler, in_place
-
-inlined = compiler(_nrt=False, forceinline=True)
+from reputation.compiled import in_place, inlined
 
 MOST_TRIES = 30
 SETTLED = 0.02
