@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.stream import backlog, steady
 from benchmarks.stream.contenders import FAUST_DECODING, FAUST_TABLES, KAFKA_STREAMS, OURS, QUIX
-from benchmarks.stream.restart import restart
+from benchmarks.stream.restart import restart, takeover
 from benchmarks.stream.workloads import SHAPES, workload
 from stream_app.stack.local import Stack, local_stack
 
@@ -65,7 +65,12 @@ async def large(stack: Stack, size: int) -> None:
     await restart(stack, 10 * size)
 
 
-PARTS = {part.__name__: part for part in (peers, boards, latency, rate, growth, large)}
+async def failover(stack: Stack, size: int) -> None:
+    """A worker is killed, under default settings"""
+    print(f"  another owns its partitions after {await takeover(stack):.1f} s")
+
+
+PARTS = {part.__name__: part for part in (peers, boards, latency, rate, growth, large, failover)}
 
 
 async def main(parts: list[str], size: int) -> None:

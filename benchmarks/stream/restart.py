@@ -1,12 +1,15 @@
-"""A large board: its memory in the worker and in Redis, and how fast it comes back."""
+"""A large board: its memory in the worker and in Redis, how fast it comes back, and failing over."""
 
 import asyncio
 import time
 
 from benchmarks.stream.backlog import drain
 from benchmarks.stream.contenders import OURS, running
-from benchmarks.stream.workloads import workload
+from benchmarks.stream.workloads import PARTITIONS, workload
+from state.activity import read_reports
 from stream_app.redis_client import open_store
+from stream_app.settings import Settings
+from stream_app.stack import servers
 from stream_app.stack.local import Stack
 
 
@@ -27,3 +30,29 @@ async def restart(stack: Stack, size: int) -> None:
         await worker.start()
         print(f"  a new worker process is ready in {time.monotonic() - started:.1f} s")
         print(*(f"  {line}" for line in worker.log.read_text().splitlines() if "loaded" in line), sep="\n")
+
+
+async def takeover(stack: Stack) -> float:
+    """Seconds from killing one of two workers until the other is ready with every partition."""
+    default = Settings.model_fields["session_seconds"].default
+    async with (
+        running(stack, OURS, session_seconds=default) as contender,
+        open_store(contender.settings) as store,
+    ):
+
+        async def owners() -> list[str]:
+            return [report.worker for report in await read_reports(store, range(PARTITIONS))]
+
+        other = servers.worker(stack.folder / "other.log", contender.process.environment)
+        await other.start()
+        while len(set(await owners())) < 2:
+            await asyncio.sleep(0.1)
+        other.kill()
+        killed = time.monotonic()
+        while not (
+            len(now := await owners()) == PARTITIONS
+            and len(set(now)) == 1
+            and await contender.process.answers()
+        ):
+            await asyncio.sleep(0.1)
+        return time.monotonic() - killed

@@ -22,9 +22,8 @@ from stream_app.worker.services import Services
 from stream_app.worker.shard import Shard
 
 TICK_SECONDS = 0.05
-LARGE_BOARD = 50_000
-"""Boards with more rows than this queue apart, so that small ones never wait for them."""
 PASSES_AT_ONCE = 2
+"""In each of two queues. Slow boards have their own, so that quick ones never wait for them."""
 
 
 class _App(faust.App):  # type: ignore[misc]
@@ -39,7 +38,7 @@ def create_app(
     app = _App(services.settings.prefix, datadir=folder, loop=asyncio.get_running_loop())
     app.flow_control.resume()  # Otherwise Faust's consumer does this, after its first rebalance.
     event_runs, ledger_runs = app.channel(maxsize=1), app.channel(maxsize=1)
-    small_boards, large_boards = app.channel(maxsize=0), app.channel(maxsize=0)
+    quick_boards, slow_boards = app.channel(maxsize=0), app.channel(maxsize=0)
 
     async def intake_agent(runs: AsyncIterator[Run]) -> None:
         async for run in runs:
@@ -62,8 +61,8 @@ def create_app(
         while True:
             await asyncio.sleep(TICK_SECONDS)
             for shard in list(owner.shards.values()):
-                for board, size in shard.refresher.take_due():
-                    await (large_boards if size > LARGE_BOARD else small_boards).put((shard.refresher, board))
+                for board, is_slow in shard.refresher.take_due():
+                    await (slow_boards if is_slow else quick_boards).put((shard.refresher, board))
 
     def supervised(work: Callable[..., Awaitable[None]]) -> Callable[..., Awaitable[None]]:
         @wraps(work)
@@ -77,7 +76,7 @@ def create_app(
 
     app.agent(event_runs)(supervised(intake_agent))
     app.agent(ledger_runs)(supervised(board_agent))
-    for name, boards in {"small_boards": small_boards, "large_boards": large_boards}.items():
+    for name, boards in {"quick_boards": quick_boards, "slow_boards": slow_boards}.items():
         app.agent(boards, name=name, concurrency=PASSES_AT_ONCE)(supervised(periodic_agent))
     feeders = read_events, partial(owner.run, ledger_runs.put), tick
     keepers = (

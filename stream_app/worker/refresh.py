@@ -31,11 +31,14 @@ log = logging.getLogger(__name__)
 
 ROWS_PER_SEND = 500
 RETRY_SECONDS = 1
+SLOW_ROWS, SLOW_SECONDS = 50_000, 1
 
 
 @dataclass
 class _Board:
     not_before: float = 0.0
+    seconds: float = 0.0
+    """How long its last pass took."""
     running_since: float | None = None
     """While a pass is queued or running, the time of the oldest change that it covers."""
     failure: str | None = None
@@ -72,14 +75,14 @@ class Refresher:
             state.republish = True
         self.mark(self._engine.boards.names(np.arange(1, self._engine.boards.size)))
 
-    def take_due(self) -> Iterator[tuple[str, int]]:
-        """The boards to refresh now, each with its size. `refresh` must follow for each."""
+    def take_due(self) -> Iterator[tuple[str, bool]]:
+        """The boards to refresh now, and whether each is likely to be slow. `refresh` must follow for each."""
         now = time.monotonic()
         for board in list(self._changed) if self._started else ():
             state = self._boards[board]
             if state.running_since is None and (now >= state.not_before or board in self._urgent):
                 state.running_since = self._changed[board]
-                yield board, self._engine.size(board)
+                yield board, state.seconds > SLOW_SECONDS or self._engine.size(board) > SLOW_ROWS
 
     def waiting(self) -> dict[str, float]:
         running = {name: state.running_since for name, state in self._boards.items() if state.running_since}
@@ -96,16 +99,16 @@ class Refresher:
             if not self._outlet.closed:
                 await self._refresh(board, state)
             state.failure = None
-            metrics.PASS_DURATION.observe(time.monotonic() - started)
         except KafkaError:
             raise
         except Exception as error:
             if not isinstance(error, FencedError | RedisError):  # The shard deals with those.
                 _note_failure(board, state, error)
             self._changed[board], pause = state.running_since or time.time(), max(pause, RETRY_SECONDS)
+        state.seconds, state.running_since = time.monotonic() - started, None
         # A slow board rests for as long as it ran, so that it leaves time for the others.
-        state.not_before = started + max(pause, 2 * (time.monotonic() - started))
-        state.running_since = None
+        state.not_before = started + max(pause, 2 * state.seconds)
+        metrics.PASS_DURATION.observe(state.seconds)
 
     async def _refresh(self, board: str, state: _Board) -> None:
         async with self._lock:

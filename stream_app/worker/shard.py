@@ -40,7 +40,8 @@ class Shard:
         self._partition, self._part = journal.partition, f"partition {journal.partition}"
         self._lock = asyncio.Lock()
         """Held while the engine is between two whole states."""
-        self._ended = False
+        self._half_applied = False
+        """Stays set if applying fails, so that what it left behind is never committed."""
         self._caught_up, self._commit_now = asyncio.Event(), asyncio.Event()
         self._live_outlet = Outlet(services, "live", journal.partition, journal.epoch)
         self._scores_outlet = Outlet(services, "scores", journal.partition, journal.epoch)
@@ -64,23 +65,21 @@ class Shard:
                 log.info("%s: ready at epoch %d", self._part, self._journal.epoch)
                 await self._live.run()
         finally:
-            self._ended = self._scores_outlet.closed = True
+            self._scores_outlet.closed = True
             metrics.LEDGER_LAG.remove(self._partition)
             metrics.SCORES_AGE.remove(self._partition)
 
     async def apply(self, entries: list[Entry]) -> None:
         """Apply the next records of the ledger."""
         async with self._lock:
-            if self._ended:
-                return
-            self._ended = True  # Until it has all been applied: a failure must leave nothing to commit.
+            self._half_applied = True
             for place, record in entries:
                 if isinstance(record, Events):
                     await self._apply_events(record)
                 elif not isinstance(record, Claim):
                     await self._apply_command(place.offset, record)
                 self.replica.position.last = place
-            self._ended = self._scores_outlet.closed
+            self._half_applied = False
         if self.replica.position.offset > self._journal.epoch:
             self._caught_up.set()
 
@@ -126,7 +125,9 @@ class Shard:
                     await asyncio.wait_for(self._commit_now.wait(), COMMIT_SECONDS)
             self._commit_now.clear()
             async with self._lock:
-                if self._ended or (self.replica.position.offset == committed and not self._journal.folding):
+                if self._half_applied or (
+                    self.replica.position.offset == committed and not self._journal.folding
+                ):
                     continue
                 commit = self._journal.prepare(self.replica.engine, self.replica.position)
             while not await self._reach_redis("commit", self._journal.commit(commit)):
