@@ -43,7 +43,7 @@ def run_pass(
     deciding = methods[0] if methods else definition.method or default_method(definition.kind)
     names = list(dict.fromkeys(methods or METHODS[definition.kind]))
     fits = {name: _fit(name, snapshot, definition, (memory or {}).get(name)) for name in names}
-    notes = [f"{name}: {note}" for name, fit in fits.items() for note in fit.notes]
+    notes = _notes(fits)
     if isinstance(snapshot, Rankings):
         notes += _disagreement(fits)
     return Verdict(deciding, fits, _items(snapshot, fits, deciding), _raters(snapshot, fits, deciding), notes)
@@ -93,6 +93,15 @@ def _raters(snapshot: Ratings | Rankings, fits: dict[str, Fit], deciding: str) -
             if (values := getattr(fit, column)) is not None:
                 columns[column] = values
     return columns | {name: fit.weight for name, fit in fits.items() if fit.weight is not None}
+
+
+def _notes(fits: dict[str, Fit]) -> list[str]:
+    """A note that several methods share is given once."""
+    noted: dict[str, list[str]] = {}
+    for name, fit in fits.items():
+        for note in fit.notes:
+            noted.setdefault(note, []).append(name)
+    return [f"{', '.join(names)}: {note}" for note, names in noted.items()]
 
 
 def _disagreement(fits: dict[str, Fit]) -> list[str]:

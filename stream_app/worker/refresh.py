@@ -76,7 +76,7 @@ class Refresher:
         self.mark(self._engine.boards.names(np.arange(1, self._engine.boards.size)))
 
     def take_due(self) -> Iterator[tuple[str, bool]]:
-        """The boards to refresh now, and whether each is likely to be slow. `refresh` must follow for each."""
+        """The boards to refresh now, and whether each will be slow. `refresh` must follow for each."""
         now = time.monotonic()
         for board in list(self._changed) if self._started else ():
             state = self._boards[board]
