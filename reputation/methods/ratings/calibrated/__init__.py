@@ -9,11 +9,7 @@ import numpy as np
 from reputation.arrays import Ints
 from reputation.definition import Definition
 from reputation.methods.fit import Fit, Flag
-from reputation.methods.ratings.calibrated.average import bayesian_average
-from reputation.methods.ratings.calibrated.groups.brigades import find_brigades
-from reputation.methods.ratings.calibrated.groups.links import numbered, settle
-from reputation.methods.ratings.calibrated.groups.rings import find_rings
-from reputation.methods.ratings.calibrated.groups.voices import Voices
+from reputation.methods.ratings.calibrated.groups import find_groups
 from reputation.methods.ratings.calibrated.model import fit_model
 from reputation.methods.ratings.calibrated.votes import Table, unit_step
 from reputation.snapshot import Ratings
@@ -22,15 +18,9 @@ from reputation.snapshot import Ratings
 def fit(ratings: Ratings, definition: Definition, memory: None = None) -> Fit:
     scale, step = ratings.scale, unit_step(ratings.scale)
     table = Table.of(ratings.rater, ratings.item, (ratings.value - scale.low) / scale.width, ratings.time)
-    plain = bayesian_average(table.votes, np.ones(len(table.value), np.float32))
-    voices = Voices.of(table, find_rings(table.votes, plain, step))
-    leader = np.arange(voices.table.n_raters)
-    say = voices.say * find_brigades(voices.table, leader)
-    settle(leader)
-    model = fit_model(voices.table.votes, say, step)
-
-    voice, traits, count = voices.of_rater, model.traits, voices.table.count
-    group = numbered(leader.take(voice))
+    voices, group, suspicion = find_groups(table, step)
+    model = fit_model(voices.table.votes, voices.say, step, suspicion)
+    voice, traits = voices.of_rater, model.traits
     # Scores are good to single precision. Cutting them to it lets equal evidence give equal scores.
     unit = model.scores.astype(np.float32).astype(float)
     score, low, high = (scale.low + scale.width * unit).clip(scale.low, scale.high)
@@ -38,12 +28,12 @@ def fit(ratings: Ratings, definition: Definition, memory: None = None) -> Fit:
         score,
         low=np.minimum(low, score),
         high=np.maximum(high, score),
-        reputation=(traits.reputation(say * count) * say / np.bincount(voice)).take(voice),
-        bias=scale.width * model.bias.take(voice),
+        reputation=(traits.reputation * voices.say / np.bincount(voice)).take(voice),
+        bias=scale.width * traits.bias.take(voice),
         noise=scale.width * traits.noise.take(voice),
-        flags=traits.flags(count).take(voice) | np.uint8(Flag.COORDINATED) * (group > 0),
+        flags=traits.flags.take(voice) | np.uint8(Flag.COORDINATED) * (group > 0),
         group=group,
-        influence=voices.share_out(model.influence),
+        influence=voices.share_out(model.trust, table.rater),
         notes=_notes(group),
     )
 

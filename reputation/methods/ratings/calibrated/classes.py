@@ -27,7 +27,7 @@ class Habit(enum.IntEnum):
     """Ways of answering that no normal class describes."""
 
     CROWD = 0
-    """Like the item's other raters, however oddly their ratings are spread. This is attentive too."""
+    """Like the item's other raters, with a taste of their own for some values. This is attentive too."""
     UNIFORM = 1
     EXTREME = 2
     CONSTANT = 3
@@ -37,7 +37,9 @@ class Classes(NamedTuple):
     slope: Singles
     noise: Singles
     attentive: Singles
-    """Per normal class. Noise is a share of the scale's width, and `attentive` is 1 or 0."""
+    precision: Floats
+    """Per normal class. Noise is a share of the scale's width, `attentive` is 1 or 0, and precision is what
+    a rating tells of its item."""
     prior: Floats
     """Per normal class, then per habit, then zeros to fill the lanes."""
     levels: int
@@ -60,7 +62,10 @@ def classes_for(step: float) -> Classes:
     prior[:levels] *= 6 / prior[:levels].sum()
     prior[levels:] *= np.where(slope[levels:] > 0, 0.5, 0.05)
     prior = np.append(prior, [1, 0.1, 0.1, 0.1] + [0] * (WIDTH - len(Habit)))
-    return Classes(slope, noise, (slope > 0).astype(np.float32), prior / prior.sum(), levels, step, blocks)
+    precision = np.maximum(slope, 0, dtype=float) ** 2 / (noise**2 + step**2 / 12)
+    return Classes(
+        slope, noise, (slope > 0).astype(np.float32), precision, prior / prior.sum(), levels, step, blocks
+    )
 
 
 def learn_shares(tally: Floats, before: Floats, classes: Classes) -> Floats:

@@ -109,6 +109,13 @@ def exponent(builder: Any, x: Any) -> Any:
     return builder.sitofp(builder.sub(biased, _INTEGERS([127] * WIDTH)), _SINGLES)
 
 
+@_unary
+def mantissa(builder: Any, x: Any) -> Any:
+    """From 1 up to 2."""
+    fraction = builder.and_(builder.bitcast(x, _INTEGERS), _INTEGERS([(1 << 23) - 1] * WIDTH))
+    return builder.bitcast(builder.or_(fraction, _INTEGERS([127 << 23] * WIDTH)), _SINGLES)
+
+
 def _access(emit: Callable[..., Any]) -> Callable[..., Any]:
     """Hand `emit` the address of a block of sixteen in a contiguous row of singles or doubles."""
 

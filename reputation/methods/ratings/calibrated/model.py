@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from reputation.arrays import Floats
-from reputation.methods.ratings.calibrated import scores
 from reputation.methods.ratings.calibrated.average import bayesian_average
 from reputation.methods.ratings.calibrated.classes import classes_for
-from reputation.methods.ratings.calibrated.habits import habit_evidence, histogram
+from reputation.methods.ratings.calibrated.habits import habit_evidence
 from reputation.methods.ratings.calibrated.propagation import propagate
-from reputation.methods.ratings.calibrated.raters import Traits, traits_of
+from reputation.methods.ratings.calibrated.raters import Traits, judge_raters
+from reputation.methods.ratings.calibrated.scores import average_scores, model_scores, model_share
 from reputation.methods.ratings.calibrated.votes import Votes
 
 LEAST_WEIGHT = 1e-4
@@ -23,36 +23,27 @@ class Model:
 
     scores: Floats
     """Rows of scores, low ends and high ends."""
-    bias: Floats
     traits: Traits
-    influence: Floats
-    """Per vote: its share of its item's weight."""
+    trust: Floats
+    """Per rater: the weight of one of their ratings, about 1 for most."""
 
 
-def fit_model(votes: Votes, say: Floats, step: float) -> Model:
-    """`say` is how much each rater counts for, up to 1."""
-    classes, count = classes_for(step), np.diff(votes.start)
-    vote_say = say.astype(np.float32).repeat(count)
-    plain, board = bayesian_average(votes, vote_say), histogram(votes, vote_say, step)
-    habits = habit_evidence(votes, vote_say, board, plain.strength)
+def fit_model(votes: Votes, say: Floats, step: float, suspicion: float) -> Model:
+    """`say` is how much each rater counts for, up to 1.
+
+    The model would take raters who share an error for precise, so any `suspicion` of that favours the average.
+    """
+    classes, vote_say = classes_for(step), say.astype(np.float32).repeat(votes.per_rater)
+    plain = bayesian_average(votes, vote_say)
+    habits = habit_evidence(votes, vote_say, step, plain.strength)
     beliefs, population = propagate(votes, say, classes, habits, plain)
-    traits = traits_of(beliefs.membership, step)
-    bias, _ = population.bias.updated(beliefs.bias)
-    audience = scores.audience_of(beliefs, bias, say * count, classes)
+    traits, audience = judge_raters(votes, say, beliefs, population, classes)
 
-    # To always give the board's usual rating is no attack, and to drop such raters would skew the rest.
-    usual = (board.share / board.share.max()).take(board.bin)
-    heed = (traits.attention + LEAST_WEIGHT).repeat(count) + traits.laziness.repeat(count) * usual
-    weight = vote_say * heed.astype(np.float32)
+    heed = say * (traits.attention + LEAST_WEIGHT)
+    weight = heed.astype(np.float32).repeat(votes.per_rater)
     average = bayesian_average(votes, weight)
-    share = scores.model_share(votes, weight, average, beliefs, population, audience, classes)
-    modelled = scores.model_scores(beliefs, population, audience, classes)
-    trust = (say * (traits.precision + LEAST_WEIGHT)).repeat(count)
-    influence = trust * (share / np.bincount(votes.item, trust)).take(votes.item)
-    influence += weight * ((1 - share) / average.weight).take(votes.item)
-    return Model(
-        share * modelled + (1 - share) * scores.average_scores(average),
-        bias - audience.bias,
-        traits,
-        influence,
+    share = (1 - suspicion) * model_share(votes, weight, average, beliefs, population, audience, classes)
+    scores = share * model_scores(beliefs, population, audience, classes) + (1 - share) * average_scores(
+        average
     )
+    return Model(scores, traits, share * say * traits.precision + (1 - share) * heed)

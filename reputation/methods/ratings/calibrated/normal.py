@@ -25,9 +25,10 @@ def exp(x: Lanes) -> Lanes:
 @inlined
 def log(x: Lanes) -> Lanes:
     """Within 2e-4 of the true value."""
-    whole = lanes.exponent(x)
-    f = x * lanes.power_of_two(0 - whole) - 1
-    return whole * 0.6931472 + f * (0.9967964 + f * (-0.4677126 + f * (0.2197282 - f * 0.0556648)))
+    f = lanes.mantissa(x) - 1
+    return lanes.exponent(x) * 0.6931472 + f * (
+        0.9967964 + f * (-0.4677126 + f * (0.2197282 - f * 0.0556648))
+    )
 
 
 @inlined
@@ -51,8 +52,9 @@ def interval(middle: Lanes, half_width: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     near_density, near_tail = _density_and_tail(near)
     far_density, far_tail = _density_and_tail(far)
     chance = 0.5 - lanes.copysign(0.5 - near_tail, near) - far_tail
-    slope = (near_density - far_density) / chance
-    curvature = slope * slope + (far * far_density - near * near_density) / chance
+    inverse = 1 / chance
+    slope = (near_density - far_density) * inverse
+    curvature = slope * slope + (far * far_density - near * near_density) * inverse
     return (
         log(chance * smaller(half_width * (1 / NARROWEST), 1.0)) - (gap - near) * slope,
         lanes.copysign(slope, middle),

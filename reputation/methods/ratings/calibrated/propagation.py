@@ -19,7 +19,7 @@ from reputation.methods.ratings.calibrated.sweep import (
 from reputation.methods.ratings.calibrated.votes import Singles, Votes
 
 SWEEPS = 5
-"""Always this many, from the same start. More gain no accuracy, and so a fit depends on the ratings alone."""
+"""More gain next to no accuracy. With always as many, from one start, a fit depends on the ratings alone."""
 USUAL_QUALITY, USUAL_BIAS = Normal(0.5, 0.06), Normal(0.0, 1e-6)
 """Priors, each worth one item or rater. That of biases is tiny, for boards that have none."""
 FIRST_BIAS, FIRST_DOUBT = Normal(0.0, 0.005), 0.01
@@ -28,7 +28,7 @@ FIRST_BIAS, FIRST_DOUBT = Normal(0.0, 0.005), 0.01
 def propagate(
     votes: Votes, say: Floats, classes: Classes, habits: Singles, plain: Average
 ) -> tuple[Beliefs, Population]:
-    raters = Raters(say, STRATA.searchsorted(np.diff(votes.start), side="right"), habits)
+    raters = Raters(say, STRATA.searchsorted(votes.per_rater, side="right"), habits)
     beliefs, scratch = _blank(votes, classes)
     _take_at_their_word(votes, say, 1 / (plain.within + FIRST_DOUBT), beliefs)
     quality, bias = Normal(plain.centre, plain.within / plain.strength + FIRST_DOUBT), FIRST_BIAS
@@ -43,7 +43,7 @@ def propagate(
 
 
 def _blank(votes: Votes, classes: Classes) -> tuple[Beliefs, Scratch]:
-    count, normal = np.diff(votes.start), len(classes.slope)
+    count, normal = votes.per_rater, len(classes.slope)
     beliefs = Beliefs(
         np.zeros((votes.n_items, 2)),
         np.zeros((len(count), 2)),

@@ -1,7 +1,6 @@
 """From beliefs about quality to scores on the scale, blended with the Bayesian average."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from reputation.arrays import Floats
 from reputation.compiled import in_place
 from reputation.methods.ratings.calibrated.average import Average
 from reputation.methods.ratings.calibrated.classes import Classes
+from reputation.methods.ratings.calibrated.raters import Audience
 from reputation.methods.ratings.calibrated.sweep import TO_QUALITY, Beliefs, Population, cavity_of
 from reputation.methods.ratings.calibrated.votes import Singles, Votes
 
@@ -22,30 +22,12 @@ GRID = np.linspace(-1, 2, 193)
 """The qualities at which the crowd's expected rating is tabulated."""
 
 
-class Audience(NamedTuple):
-    """The attentive raters, each weighed by their number of ratings."""
-
-    share: Floats
-    """Per attentive class."""
-    bias: float
-
-
-def audience_of(beliefs: Beliefs, bias: Floats, ratings: Floats, classes: Classes) -> Audience:
-    share, attention = np.full(np.count_nonzero(classes.attentive), 1e-9), np.zeros(len(bias))
-    _tally_attention(beliefs.membership, ratings, share, attention)
-    return Audience(share / share.sum(), np.sum(attention * bias) / share.sum())
-
-
 def model_scores(beliefs: Beliefs, population: Population, audience: Audience, classes: Classes) -> Floats:
     """The rating expected from a trusted rater, before it is rounded to a step."""
-    slope, noise, rounding = (
-        classes.slope[: len(audience.share)],
-        classes.noise[: len(audience.share)],
-        classes.step**2 / 12,
-    )
-    trust = audience.share * slope**2 / (noise**2 + rounding)
+    trust, rounding = audience.share * classes.precision, classes.step**2 / 12
     trust /= trust.sum()
-    gain, scatter = np.sum(trust * slope), np.exp(np.sum(trust * np.log(noise**2))) + population.bias.variance
+    gain = np.sum(trust * classes.slope)
+    scatter = np.exp(np.sum(trust * np.log(classes.noise**2))) + population.bias.variance
     centre, (quality, variance) = population.quality.mean, population.quality.updated(beliefs.quality)
     perceived: Floats = centre + audience.bias + gain * (quality - centre + SIDES * np.sqrt(variance))
     # Rounding blurs as uniform noise does. But thumbs have no in-between: they score the chance of an up.
@@ -79,28 +61,21 @@ def model_share(
     curve = _crowd_curve(doubt, population, audience, classes)
     agreement, difference = _compare_predictions(votes, weight, average, beliefs, population, curve)
     stacked = (agreement + 2 * np.sqrt(average.within * difference)) / (difference + 1e-12)
-    count = np.diff(votes.start)
-    known = np.sum(count / (1 + (WELL_KNOWN / count) ** 3)) / len(weight)
+    count = votes.per_rater
+    known = np.sum(count / (1 + WELL_KNOWN**3 / np.square(count, dtype=float) / count)) / len(weight)
     return float(min(max(stacked, 0), 1) * known)
 
 
 def _crowd_curve(doubt: float, population: Population, audience: Audience, classes: Classes) -> Floats:
     """The rating expected from any attentive rater, at each quality of the grid."""
-    slope, noise = classes.slope[: len(audience.share), None], classes.noise[: len(audience.share), None]
+    present = audience.share > 1e-5
+    slope, noise = classes.slope[present, None], classes.noise[present, None]
     perceived = population.quality.mean + audience.bias + slope * (GRID - population.quality.mean)
     blur = np.repeat(noise.astype(float) ** 2 + population.bias.variance + slope**2 * doubt, len(GRID))
     stairs = round(1 / classes.step)
     _expect_ratings(perceived.ravel(), blur, stairs if stairs <= MOST_STAIRS else 0)
-    curve: Floats = np.sum(audience.share[:, None] * perceived, axis=0)
+    curve: Floats = np.sum(audience.share[present, None] * perceived, axis=0)
     return curve
-
-
-@in_place
-def _tally_attention(membership: Singles, ratings: Floats, share: Floats, attention: Floats) -> None:
-    for rater in range(len(ratings)):
-        for each in range(len(share)):
-            share[each] += ratings[rater] * membership[rater, each]
-            attention[rater] += ratings[rater] * membership[rater, each]
 
 
 @in_place

@@ -88,7 +88,7 @@ def sweep(
 ) -> None:
     """Renew every message, from the qualities `known` before the sweep. Count the classes in `tally`."""
     for rater in range(len(raters.say)):
-        first, count = votes.start[rater], votes.start[rater + 1] - votes.start[rater]
+        first, count = votes.start[rater], votes.per_rater[rater]
         say, stratum, bias = raters.say[rater], raters.stratum[rater], beliefs.bias[rater]
         habits, shares, chance = raters.habits[rater], population.shares[stratum], beliefs.membership[rater]
         for block in range(len(classes.blocks)):

@@ -21,9 +21,10 @@ def unit_step(scale: Scale) -> float:
 
 
 class Votes(NamedTuple):
-    """Rater `r` cast the votes `start[r]:start[r + 1]`."""
+    """Rater `r` cast the votes `start[r]:start[r + 1]`, which number `per_rater[r]`."""
 
     start: Ints
+    per_rater: Ints
     item: Ints
     value: Singles
     n_items: int
@@ -31,56 +32,53 @@ class Votes(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """One row per rating, in any order."""
+    """One row per rating, in any order, and the same ratings as votes."""
 
     rater: Ints
     item: Ints
     value: Singles
     time: Floats
     votes: Votes
-    row_of_vote: Ints
 
     @classmethod
     def of(cls, rater: Ints, item: Ints, value: NDArray[Any], time: Floats) -> Self:
         """Fixes the arrays' types, so that each kernel is compiled once."""
         rater, item = np.require(rater, np.int32, ["C", "W"]), np.require(item, np.int32, ["C", "W"])
         value, time = value.astype(np.float32), np.require(time, float, ["C", "W"])
-        start, row = grouped(rater, int(rater.max()) + 1)
-        return cls(
-            rater, item, value, time, Votes(start, item.take(row), value.take(row), int(item.max()) + 1), row
-        )
-
-    @property
-    def n_raters(self) -> int:
-        return len(self.votes.start) - 1
-
-    @property
-    def n_items(self) -> int:
-        return self.votes.n_items
-
-    @property
-    def count(self) -> Ints:
-        """Of each rater's ratings."""
-        return np.diff(self.votes.start)
+        start, place = sort_by(rater, int(rater.max()) + 1)
+        votes = Votes(start, np.diff(start), placed(item, place), placed(value, place), int(item.max()) + 1)
+        return cls(rater, item, value, time, votes)
 
 
-def grouped(key: Ints, size: int) -> tuple[Ints, Ints]:
-    """Where each key's rows start, and the rows in order of key: a stable counting sort.
+def sort_by(key: Ints, size: int) -> tuple[Ints, Ints]:
+    """A stable counting sort: where each key's rows start, and the place that each row goes to.
 
-    >>> [part.tolist() for part in grouped(np.array([1, 0, 1], np.int32), 2)]
-    [[0, 1, 3], [1, 0, 2]]
+    >>> [part.tolist() for part in sort_by(np.array([1, 1, 0], np.int32), 2)]
+    [[0, 1, 3], [1, 2, 0]]
     """
-    start, row = np.zeros(size + 2, np.int64), np.empty(len(key), np.int64)
-    _sort_by_counting(key, start, row)
-    return start[:-1], row
+    start, place = np.zeros(size + 2, np.int64), np.empty(len(key), np.uint32)
+    _sort_by_counting(key, start, place)
+    return start[:-1], place
+
+
+def placed(column: NDArray[Any], place: Ints) -> NDArray[Any]:
+    result = np.empty_like(column)
+    _scatter(column, place, result)
+    return result
 
 
 @in_place
-def _sort_by_counting(key: Ints, start: Ints, row: Ints) -> None:
+def _sort_by_counting(key: Ints, start: Ints, place: Ints) -> None:
     for each in key:
         start[each + 2] += 1
     for each in range(2, len(start)):
         start[each] += start[each - 1]
-    for each in range(len(key)):
-        row[start[key[each] + 1]] = each
-        start[key[each] + 1] += 1
+    for row in range(len(key)):
+        place[row] = start[key[row] + 1]
+        start[key[row] + 1] += 1
+
+
+@in_place
+def _scatter(column: NDArray[Any], place: Ints, result: NDArray[Any]) -> None:
+    for row in range(len(place)):
+        result[place[row]] = column[row]

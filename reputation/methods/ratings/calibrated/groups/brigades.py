@@ -6,7 +6,7 @@ than usual, or that the item has changed. Evidence is in nats, of likelihood rat
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from reputation.arrays import Floats, Ints
 from reputation.compiled import in_place
 from reputation.methods.ratings.calibrated.groups.links import join
 from reputation.methods.ratings.calibrated.lanes import inlined
-from reputation.methods.ratings.calibrated.votes import Singles, Table, grouped
+from reputation.methods.ratings.calibrated.votes import Singles, Table, placed, sort_by
 
 NEW_UP_TO = (3, 9)
 """Each of these is tried as the most ratings that a new account has."""
@@ -59,17 +59,17 @@ class _Board(NamedTuple):
 
 def find_brigades(table: Table, leader: Ints) -> Floats:
     """Join each brigade in `leader`. Returns each rater's say: a brigade has one, plus its honest share."""
-    time, item, count, by_time = table.time, table.item, table.count, None
-    if (time[1:] < time[:-1]).any():
-        by_time = np.argsort(time)
-        time, item = time.take(by_time), item.take(by_time)
-    start, row = grouped(item, table.n_items)
-    row = row if by_time is None else by_time.take(row)
-    rater, experience = table.rater.take(row), count.clip(max=NEW_UP_TO[-1] + 1).astype(np.uint8)
-    history = _History(rater, experience.take(rater), table.value.take(row), table.time.take(row))
-    from_new = np.bincount(experience, count, NEW_UP_TO[-1] + 1).cumsum()
-    say = np.ones(table.n_raters)
-    _search(start, history, _Board(time, from_new, math.log(table.n_items) + MARGIN), say, leader)
+    count, n_items = table.votes.per_rater, table.votes.n_items
+    columns: tuple[Any, ...] = table.item, table.rater, table.value, table.time
+    if (table.time[1:] < table.time[:-1]).any():
+        order = np.argsort(table.time)
+        columns = tuple(column.take(order) for column in columns)
+    item, rater, value, time = columns
+    start, place = sort_by(item, n_items)
+    rater, experience = placed(rater, place), count.clip(max=NEW_UP_TO[-1] + 1).astype(np.uint8)
+    history = _History(rater, experience[rater], placed(value, place), placed(time, place))
+    from_new, say = np.bincount(experience, count, NEW_UP_TO[-1] + 1).cumsum(), np.ones(len(count))
+    _search(start, history, _Board(time, from_new, math.log(n_items) + MARGIN), say, leader)
     return say
 
 
@@ -79,24 +79,30 @@ def _search(start: Ints, every: _History, board: _Board, say: Floats, leader: In
         a, b = start[item], start[item + 1]
         history = _History(every.rater[a:b], every.experience[a:b], every.value[a:b], every.time[a:b])
         for end in (0.0, 1.0):
-            strongest, found = 0.0, (_Push(end, 0.0, 0), 0, 0, 1.0)
-            for new_up_to in NEW_UP_TO:
-                for near in NEAR:
-                    push = _Push(end, near, new_up_to)
-                    suspects = _count(history, push, 0, b - a)
-                    if suspects.new_near < FEWEST:
-                        continue
-                    for first, last in (_densest(history, push, suspects.new_near), (0, b - a)):
-                        evidence, share = _evidence(history, push, first, last, suspects, board)
-                        if evidence > strongest:
-                            strongest, found = evidence, (push, first, last, share)
-            push, first, last, share = found
+            push, first, last, share = _strongest(history, end, board)
             one = -1
             for each in range(first, last):
-                if _is_suspect(history, each, push):
+                if _is_suspect(history.value[each], history.experience[each], push):
                     rater = history.rater[each]
                     one, say[rater] = rater if one < 0 else one, min(say[rater], share)
                     join(one, rater, leader)
+
+
+@inlined
+def _strongest(history: _History, end: float, board: _Board) -> tuple[_Push, int, int, float]:
+    """The best-supported brigade towards one end: its stretch, empty for none, and each member's say."""
+    whole = np.int64(0), len(history.time)
+    strongest, found = 0.0, (_Push(end, 0.0, 0), 0, 0, 1.0)
+    for new_up_to in NEW_UP_TO:
+        for near in NEAR:
+            push = _Push(end, near, new_up_to)
+            ever = _count(history, push, *whole)
+            if ever.new_near >= FEWEST:
+                for first, last in (_densest(history, push, ever.new_near), whole):
+                    evidence, share = _evidence(history, push, first, last, ever, board)
+                    if evidence > strongest:
+                        strongest, found = evidence, (push, first, last, share)
+    return found
 
 
 class _Counts(NamedTuple):
@@ -107,37 +113,33 @@ class _Counts(NamedTuple):
 
 
 @inlined
-def _is_near(history: _History, each: int, push: _Push) -> bool:
-    return bool(abs(history.value[each] - push.end) < push.near)
-
-
-@inlined
-def _is_suspect(history: _History, each: int, push: _Push) -> bool:
-    return bool(_is_near(history, each, push) & (history.experience[each] <= push.new_up_to))
+def _is_suspect(value: float, experience: int, push: _Push) -> bool:
+    return (abs(value - push.end) < push.near) & (experience <= push.new_up_to)
 
 
 @inlined
 def _count(history: _History, push: _Push, first: int, last: int) -> _Counts:
+    value, experience = history.value[first:last], history.experience[first:last]
     new = near = both = 0
-    for each in range(first, last):
-        new += history.experience[each] <= push.new_up_to
-        near += _is_near(history, each, push)
-        both += _is_suspect(history, each, push)
-    return _Counts(new, both, last - first - new, near - both)
+    for each in range(len(value)):
+        new += experience[each] <= push.new_up_to
+        near += abs(value[each] - push.end) < push.near
+        both += _is_suspect(value[each], experience[each], push)
+    return _Counts(new, both, len(value) - new, near - both)
 
 
 @inlined
 def _densest(history: _History, push: _Push, suspects: int) -> tuple[int, int]:
     """The stretch with the most suspects beyond its share (Kadane's algorithm). It never splits a moment."""
-    size, excess, most, start, stretch = len(history.time), 0, 0, 0, (0, 0)
+    size = len(history.time)
+    excess = most = start = first = last = 0
     for each in range(size):
-        excess += size * _is_suspect(history, each, push) - suspects
+        excess += size * _is_suspect(history.value[each], history.experience[each], push) - suspects
         if each + 1 == size or history.time[each + 1] > history.time[each]:
             if excess > most:
-                most, stretch = excess, (start, each + 1)
-            if excess <= 0:
-                excess, start = 0, each + 1
-    return stretch
+                most, first, last = excess, start, each + 1
+            start, excess = max(start, (excess <= 0) * (each + 1)), max(excess, 0)
+    return first, last
 
 
 @inlined
@@ -148,12 +150,10 @@ def _evidence(
     size, during = len(history.time), _count(history, push, first, last)
     suspects, others = during.new_near, size - during.new
     others_near = ever.new_near + ever.old_near - suspects
-    honest = during.new * (others_near + 0.5) / (others + 1)
-    disagreement = _two_shares(suspects, during.new, others_near, others)
-    stark = _odds(suspects, during.new) > STARK * _odds(others_near, others)
-    if min(suspects, others) < FEWEST or not stark or disagreement < DISAGREEMENT:
+    if min(suspects, others) < FEWEST or _odds(suspects, during.new) < STARK * _odds(others_near, others):
         return 0.0, 1.0
 
+    disagreement = _two_shares(suspects, during.new, others_near, others)
     usual = (board.from_new[push.new_up_to] - ever.new + 1) / (len(board.time) - size + 2)
     crowding = _one_share(suspects, suspects + during.old_near, usual)
     began, ended = _middle_half(history, push, first, last, suspects)
@@ -162,8 +162,10 @@ def _evidence(
     since = _count(history, push, _rank(history.time, history.time[began], False), size)
     changed = since.old_near >= 2 and since.old_near * during.new > since.old * suspects * 2 / 3
     contradiction = _two_shares(suspects, during.new, since.old_near, since.old)
-    if changed or contradiction + haste < UNCHANGED or crowding + burst < board.bar:
+    bar = board.bar + (math.log(size) if last - first < size else 0.0)  # A stretch is one of many.
+    if changed or disagreement < DISAGREEMENT or contradiction + haste < UNCHANGED or crowding + burst < bar:
         return 0.0, 1.0
+    honest = (during.new - suspects) * _odds(others_near, others)
     return disagreement + crowding + burst, (1 + honest) / suspects
 
 
@@ -174,7 +176,7 @@ def _middle_half(history: _History, push: _Push, first: int, last: int, suspects
     for each in range(first, last):
         began = each if 4 * seen <= suspects else began
         ended = each if 4 * seen <= 3 * suspects else ended
-        seen += _is_suspect(history, each, push)
+        seen += _is_suspect(history.value[each], history.experience[each], push)
     return began, ended
 
 

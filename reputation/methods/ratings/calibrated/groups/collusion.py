@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reputation.arrays import Floats, Ints
+from reputation.compiled import in_place
 from reputation.methods.ratings.calibrated.average import Average
 from reputation.methods.ratings.calibrated.lanes import inlined
 from reputation.methods.ratings.calibrated.votes import Votes
@@ -18,14 +19,13 @@ FEWEST = 3
 """Members, and items that they share."""
 QUORUM = 0.4
 """An item is shared if this share of the members rated it, and at least two members and two others did."""
-LOCKSTEP, RING_GAP = 0.3, 1.5
+LOCKSTEP, RING_GAP = 0.3, 0.7
 """Where a ring strays, its variance is at most the first, and its squared distance from the others at least
-the second, times the others' variance."""
+the second, times the others' variance. The looser the ring, the further it must stray."""
 PANEL_SHARE, LARGEST_PANEL = 0.25, 10
-"""A panel's error may be smaller, if it shows on items all round and the panel has this share of their
-raters. A small panel need not be in lockstep."""
-MARGIN = 5.0
-"""The evidence needed, in nats, beyond what searching so many groups would find by chance."""
+"""A panel's error may be smaller, if the panel has this share of its items' raters. A small panel need not be in lockstep."""
+PROOF = 4.0
+"""The evidence needed to call raters a group."""
 COUNT, SUM, SQUARES = 0, 1, 2
 
 
@@ -46,16 +46,18 @@ def ledger_for(plain: Average, step: float) -> Ledger:
     return Ledger(everyone, np.zeros_like(everyone), items, plain.within, step**2 / 12)
 
 
-@inlined
-def collude(members: Ints, targets: int, votes: Votes, ledger: Ledger) -> bool:
-    """`targets` is how many of the items were picked because the members agree on them."""
-    shared = ledger.items[: _list_shared(members, votes, ledger)]
-    verdict = len(shared) >= FEWEST and _share_an_error(
-        len(members), min(targets / len(shared), 1), shared, ledger
-    )
+@in_place
+def collusion(members: Ints, targets: int, votes: Votes, ledger: Ledger) -> float:
+    """The evidence, in nats, that the members collude.
+
+    `targets` is how many items were picked because a ring agrees on them, and 0 for a panel.
+    """
+    shared, evidence = ledger.items[: _list_shared(members, votes, ledger)], 0.0
+    if min(len(members), len(shared)) >= FEWEST:
+        evidence = _evidence(len(members), min(targets / len(shared), 1.0), shared, ledger)
     for item in shared:
         _clear(item, ledger)
-    return verdict
+    return evidence
 
 
 @inlined
@@ -103,28 +105,35 @@ def _sides(item: int, ledger: Ledger) -> tuple[_Side, _Side]:
 
 
 @inlined
-def _share_an_error(size: int, picked: float, shared: Ints, ledger: Ledger) -> bool:
+def _evidence(size: int, picked: float, shared: Ints, ledger: Ledger) -> float:
     inside, outside, raters = _pooled_variances(shared, ledger)
     offset, slope = _explained(shared, picked, ledger)
     # On items picked for it, close agreement proves nothing about how precise the members are.
     own = picked * outside + (1 - picked) * inside
+    rounding = max(ledger.rounding - own / 2, 0.0)
     surprise = excess = worst_gap = worst_scatter = 0.0
     for item in shared:
         members, others = _sides(item, ledger)
         gap = (others.mean - offset - slope * members.mean) ** 2
-        chance = slope**2 * (own / members.size + ledger.rounding) + outside / others.size
+        chance = slope**2 * (own / members.size + rounding) + outside / others.size
         surprise += gap / chance
         excess += (gap - chance) / len(shared)
         worst_gap += gap / chance * gap
         worst_scatter += gap / chance * members.scatter / (members.size - 1)
-    tight = worst_scatter < LOCKSTEP * outside * surprise
-    ring = tight and worst_gap > RING_GAP * outside * surprise
-    panel = picked < 0.5 and size >= PANEL_SHARE * raters and (tight or size <= LARGEST_PANEL)
-    panel = panel and inside < outside and excess > max(inside / 4, outside / 20)
     ratio = max(surprise / len(shared), 1.0)
-    evidence = len(shared) / 2 * (ratio - 1 - math.log(ratio))  # The likelihood ratio of two variances.
-    chances = _log_choose(max(raters, size), size) + math.log(len(ledger.items))
-    return (ring or panel) and evidence > chances + MARGIN
+    # The likelihood ratio of two variances, the others' being an estimate too.
+    free = len(shared) * max(raters - size - 1, 1.0)
+    pooled = (len(shared) * ratio + free) / (len(shared) + free)
+    evidence = ((len(shared) + free) * math.log(pooled) - len(shared) * math.log(ratio)) / 2
+    if picked:
+        looseness = worst_scatter / (LOCKSTEP * outside * surprise)
+        fits = looseness < 1 and worst_gap / (outside * surprise) > RING_GAP + looseness
+        # So much would turn up by chance, in a search of every set of raters and every item.
+        evidence -= _log_choose(max(raters, size), size) + math.log(len(ledger.items))
+    else:
+        fits = size >= PANEL_SHARE * raters and excess > max(inside / 4, outside / 20)
+        fits = fits and inside < (1.0 if size <= LARGEST_PANEL else LOCKSTEP) * outside
+    return evidence if fits else 0.0
 
 
 @inlined
@@ -149,7 +158,8 @@ def _pooled_variances(shared: Ints, ledger: Ledger) -> tuple[float, float, float
 def _explained(shared: Ints, picked: float, ledger: Ledger) -> tuple[float, float]:
     """The line that predicts the others' means from the members'.
 
-    Picked items alone cannot fix a line. Unless they plainly lie on one, the two are expected to be equal.
+    A ring's means may all be alike, or mostly on picked items and far from any line. Then there is nothing
+    to fit, and the two are expected to be equal.
     """
     x = y = xx = xy = yy = 0.0
     for item in shared:
@@ -158,7 +168,8 @@ def _explained(shared: Ints, picked: float, ledger: Ledger) -> tuple[float, floa
         xx, xy, yy = xx + members.mean**2, xy + members.mean * others.mean, yy + others.mean**2
     n = len(shared)
     xx, xy, yy = xx - x * x / n + 1e-9, xy - x * y / n, yy - y * y / n
-    if picked >= 0.5 and (xy <= 0 or xy * xy < xx * yy / 4 or xx < n * ledger.within / 4):
+    varied, correlated = xx > n * ledger.within / 2, xy > math.sqrt(max(xx * yy, 0.0)) / 2
+    if picked and not (varied and (correlated or picked < 0.5)):
         return 0.0, 1.0
     slope = max(xy / xx, 0.0)
     return (y - slope * x) / n, slope

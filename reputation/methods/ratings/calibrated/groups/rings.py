@@ -11,16 +11,18 @@ import numpy as np
 from reputation.arrays import Floats, Ints
 from reputation.compiled import in_place
 from reputation.methods.ratings.calibrated.average import Average
-from reputation.methods.ratings.calibrated.groups.collusion import FEWEST, Ledger, collude, ledger_for
-from reputation.methods.ratings.calibrated.groups.links import join, leader_of, settle
+from reputation.methods.ratings.calibrated.groups.collusion import FEWEST, PROOF, Ledger, collusion
+from reputation.methods.ratings.calibrated.groups.links import join, leader_of
 from reputation.methods.ratings.calibrated.lanes import inlined
-from reputation.methods.ratings.calibrated.votes import Votes, grouped
+from reputation.methods.ratings.calibrated.votes import Votes, placed, sort_by
 
 MOST_DISSENTS = 32
-LEAST_DISSENT = 0.4
+LEAST_DISSENT = 0.5
 """In standard deviations of a rating about its item."""
 LEAST_OVERLAP = 1 / 6
 """Two dissents go together if they share this much of the larger one's raters."""
+FEWEST_SHARED = 15
+"""Members times targets. Smaller coincidences are everywhere."""
 LEAST_HELD = 0.4
 """The share of those dissents that a member holds."""
 
@@ -38,20 +40,17 @@ class _Counter(NamedTuple):
     """What has been counted, so that only that need be cleared."""
 
 
-def find_rings(votes: Votes, plain: Average, step: float) -> Ints:
-    """The first rater of each rater's ring: themselves, if they are in none."""
+def find_rings(votes: Votes, plain: Average, ledger: Ledger, leader: Ints) -> None:
+    """Join each ring in `leader`."""
     n_raters, n_dissents = len(votes.start) - 1, 2 * votes.n_items
     start, dissent = np.zeros(n_raters + 1, np.int64), np.empty(len(votes.item), np.int32)
     least = LEAST_DISSENT * np.sqrt(plain.within)
     _list_dissents(votes, plain.score, least, np.empty(MOST_DISSENTS + 1), _Lists(start, dissent))
     held = _Lists(start, dissent[: start[-1]])
-    first, row = grouped(held.entry, n_dissents)
-    holders = _Lists(first, np.arange(n_raters, dtype=np.int32).repeat(np.diff(start)).take(row))
+    first, place = sort_by(held.entry, n_dissents)
+    holders = _Lists(first, placed(np.arange(n_raters, dtype=np.int32).repeat(np.diff(start)), place))
     dissents, raters = (_Counter(*np.zeros((2, size + 1), np.int32)) for size in (n_dissents, n_raters))
-    leader = np.arange(n_raters)
-    _search(votes, held, holders, dissents, raters, ledger_for(plain, step), leader)
-    settle(leader)
-    return leader
+    _search(votes, held, holders, dissents, raters, ledger, leader)
 
 
 @in_place
@@ -103,10 +102,12 @@ def _search(
         if len(targets) < FEWEST:
             continue
         members = raters.met[: _followers(targets, holders, raters)]
+        if len(members) * len(targets) < FEWEST_SHARED:
+            continue
         apart = False
         for member in members:
             apart |= leader_of(member, leader) != leader_of(members[0], leader)
-        if apart and len(members) >= FEWEST and collude(members, len(targets), votes, ledger):
+        if apart and collusion(members, len(targets), votes, ledger) > PROOF:
             for member in members:
                 join(members[0], member, leader)
 

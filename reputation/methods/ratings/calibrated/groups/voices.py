@@ -16,37 +16,31 @@ class Voices:
     of_rater: Ints
     say: Floats
     """Per voice: the share of its ratings given together. The rest may be cover, so it earns no weight."""
-    of_rating: Ints | None
-    """The row of `table` that each rating went into, if any were merged."""
+    merged: Ints
+    company: Ints
+    """The rows of the members' ratings, and for each how many ratings it was merged with, itself included."""
 
     @classmethod
     def of(cls, table: Table, leader: Ints) -> Self:
         leads = leader == np.arange(len(leader))
         if leads.all():
-            return cls(table, leader, np.ones(len(leader)), None)
+            return cls(table, leader, np.ones(len(leader)), leader[:0], leader[:0])
         voice = (leads.cumsum() - 1).take(leader)
         members = np.bincount(voice)
-        merging = (members > 1).take(voice).take(table.rater)
-        pair = voice.take(table.rater[merging]) * table.n_items + table.item[merging]
-        # A voice speaks when its first member did, and in that row's place.
-        rows = np.flatnonzero(merging)
-        by_time = np.argsort(table.time[rows], kind="stable")
-        rows = rows[by_time]
-        _, first, which = np.unique(pair[by_time], return_index=True, return_inverse=True)
-        value, kept = table.value.copy(), ~merging
-        value[rows[first]] = np.bincount(which, table.value[rows]) / np.bincount(which)
-        kept[rows[first]] = True
-        row = kept.cumsum() - 1
-        row[rows] = row[rows[first]][which]
-        merged = Table.of(voice.take(table.rater[kept]), table.item[kept], value[kept], table.time[kept])
-        overlap = 1 - merged.count / np.bincount(voice, table.count)
+        kept = (members == 1).take(voice)[table.rater]
+        rows = np.flatnonzero(~kept)
+        rows = rows[np.argsort(table.time[rows], kind="stable")]  # A voice speaks when its first member did.
+        pair = voice[table.rater[rows]] * table.votes.n_items + table.item[rows]
+        _, first, which, company = np.unique(pair, return_index=True, return_inverse=True, return_counts=True)
+        value = table.value.copy()
+        kept[rows[first]], value[rows[first]] = True, np.bincount(which, table.value[rows]) / company
+        voices = Table.of(voice[table.rater[kept]], table.item[kept], value[kept], table.time[kept])
+        overlap = 1 - voices.votes.per_rater / np.bincount(voice, table.votes.per_rater)
         say = np.divide(overlap, 1 - 1 / members, out=np.ones(len(members)), where=members > 1)
-        return cls(merged, voice, say, row)
+        return cls(voices, voice, say.clip(max=1), rows, company[which])
 
-    def share_out(self, per_vote: Floats) -> Floats:
-        """Divide an amount for each of the voices' votes among the ratings behind it."""
-        per_row = np.empty(len(per_vote))
-        per_row[self.table.row_of_vote] = per_vote
-        if self.of_rating is None:
-            return per_row
-        return (per_row / np.bincount(self.of_rating)).take(self.of_rating)
+    def share_out(self, weight: Floats, rater: Ints) -> Floats:
+        """Each rating's weight, given each voice's and each rating's rater."""
+        shared = weight.take(self.of_rater)[rater]
+        shared[self.merged] /= self.company
+        return shared
