@@ -31,7 +31,7 @@ class Model:
 def fit_model(votes: Votes, say: Floats, step: float, suspicion: float) -> Model:
     """`say` is how much each rater counts for, up to 1.
 
-    The model would take raters who share an error for precise, so any `suspicion` of that favours the average.
+    The model would take raters who share an error for precise, so a `suspicion` of that favours the average.
     """
     classes, vote_say = classes_for(step), say.astype(np.float32).repeat(votes.per_rater)
     plain = bayesian_average(votes, vote_say)

@@ -91,7 +91,7 @@ def _search(start: Ints, every: _History, board: _Board, say: Floats, leader: In
 @inlined
 def _strongest(history: _History, end: float, board: _Board) -> tuple[_Push, int, int, float]:
     """The best-supported brigade towards one end: its stretch, empty for none, and each member's say."""
-    whole = np.int64(0), len(history.time)
+    whole = 0, len(history.time)
     strongest, found = 0.0, (_Push(end, 0.0, 0), 0, 0, 1.0)
     for new_up_to in NEW_UP_TO:
         for near in NEAR:

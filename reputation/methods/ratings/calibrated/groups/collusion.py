@@ -23,7 +23,8 @@ LOCKSTEP, RING_GAP = 0.3, 0.7
 """Where a ring strays, its variance is at most the first, and its squared distance from the others at least
 the second, times the others' variance. The looser the ring, the further it must stray."""
 PANEL_SHARE, LARGEST_PANEL = 0.25, 10
-"""A panel's error may be smaller, if the panel has this share of its items' raters. A small panel need not be in lockstep."""
+"""A panel's error may be smaller, if the panel has this share of its items' raters.
+A small panel need not be in lockstep."""
 PROOF = 4.0
 """The evidence needed to call raters a group."""
 COUNT, SUM, SQUARES = 0, 1, 2

@@ -69,7 +69,7 @@ def _cluster(
         for each in range(len(raters)):
             if cluster[each] == one or cluster[each] == other:
                 cluster[each], members[size], size = one, raters[each], size + 1
-        evidence, within = collusion(members[:size], np.int64(0), votes, ledger), max(best[one], best[other])
+        evidence, within = collusion(members[:size], 0, votes, ledger), max(best[one], best[other])
         best[one] = max(evidence, within)
         ratings = 0
         for member in members[:size]:
