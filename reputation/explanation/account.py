@@ -1,8 +1,8 @@
 """One item's evidence, in the board's units and in plain words."""
 
 import math
-from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import msgspec
 
@@ -11,8 +11,10 @@ from reputation.explanation.evidence import DISCOUNTED_BELOW, bar_count
 from reputation.rows import ItemRow, RaterRow
 from reputation.scale import Scale
 
-NOTICEABLE = 0.00125
-"""Of the scale's width: half a hundredth of a star."""
+Cause: TypeAlias = Literal["trust", "leaning", "thin_evidence", "method"]
+
+ROUNDING = 2.5
+"""In last decimal places: what rounding the mean, the score and three steps can lose."""
 MARKED_LEANING = 0.04
 FEW_RATINGS = 5
 TRUSTED_SHOWN = 3
@@ -27,9 +29,9 @@ FLAG_MEANINGS = {
 
 
 class Reason(msgspec.Struct):
-    """One step from the plain mean to the score. An item's steps add up to the difference."""
+    """One step from the plain mean to the score. An item's steps add up to the difference, rounded."""
 
-    cause: Literal["trust", "leaning", "thin_evidence", "method"]
+    cause: Cause
     effect: float
     text: str
 
@@ -150,57 +152,59 @@ def _ranking_summary(case: Case, mean: float) -> str:
 
 
 def _reasons(case: Case, scale: Scale, mean: float) -> list[Reason]:
-    """Largest first. What the first three do not account for is put down to the method."""
-    item, least = case.item, NOTICEABLE * scale.width
-    trust, leaning = (float(case.record[name]) * scale.width for name in ("trust", "leaning"))
-    left = item.score - mean - trust - leaning
-    # `doubt` is only an estimate of the pull, so it bounds the step rather than setting it.
-    furthest = min(2 * float(case.record["doubt"]), 1) * (case.centre - (item.score - left))
-    pull = sorted([0, left, furthest])[1]
-    side, mood = "higher" if trust > 0 else "lower", "harsh" if leaning > 0 else "generous"
-    steps = [
-        Reason(
-            "trust", trust, f"The more reliable raters gave it {side} ratings. {_discounting(case)}".strip()
-        ),
-        Reason("leaning", leaning, f"Its raters tend to be {mood}, and the score allows for that."),
-        Reason(
-            "thin_evidence",
-            pull,
-            f"With {counted(item.count, 'rating')} to go on, the score is drawn towards "
-            f"the board's typical {case.centre:.{decimals(scale)}f}.",
-        ),
-    ]
-    steps = sorted((step for step in steps if abs(step.effect) >= least), key=lambda step: -abs(step.effect))
-    if abs(rest := item.score - mean - sum(step.effect for step in steps)) >= least:
-        lead = "The rest comes" if steps else "This comes"
+    """Largest first, and rounded so that they add up as shown. The method gets what the others leave."""
+    places, causes = decimals(scale), sorted(_causes(case, scale, mean), key=lambda cause: -abs(cause[1]))
+    steps = [Reason(cause, round(effect, places), text) for cause, effect, text in causes]
+    gap = round(case.item.score, places) - round(mean, places)
+    rest = round(gap - sum(step.effect for step in steps), places)
+    if abs(rest) < ROUNDING * 10**-places and (steps[0].effect + rest) * causes[0][1] >= 0:
+        steps[0].effect = round(steps[0].effect + rest, places)
+    else:
+        lead = "The rest comes" if steps[0].effect else "This comes"
         steps.append(Reason("method", rest, f"{lead} from how the {case.method} method reads ratings."))
-    return steps
+    return [step for step in steps if step.effect]
+
+
+def _causes(case: Case, scale: Scale, mean: float) -> Iterator[tuple[Cause, float, str]]:
+    trust, leaning = (float(case.record[name]) * scale.width for name in ("trust", "leaning"))
+    side, mood = "higher" if trust > 0 else "lower", "harsh" if leaning > 0 else "generous"
+    yield "trust", trust, f"The more reliable raters gave it {side} ratings. {_discounting(case)}".strip()
+    yield "leaning", leaning, f"Its raters tend to be {mood}, and the score allows for that."
+    adjusted = mean + trust + leaning
+    # `doubt` is only an estimate of the pull, so it bounds the step rather than setting it.
+    furthest = min(2 * float(case.record["doubt"]), 1) * (case.centre - adjusted)
+    pull = sorted([0, case.item.score - adjusted, furthest])[1]
+    ratings, typical = counted(case.item.count, "rating"), f"{case.centre:.{decimals(scale)}f}"
+    yield (
+        "thin_evidence",
+        pull,
+        f"With {ratings} to go on, it is drawn towards the board's typical {typical}.",
+    )
 
 
 def _discounting(case: Case, noun: str = "rating") -> str:
-    discounted, flagged = int(case.record["discounted"]), int(case.record["flagged"])
+    discounted, flagged, grouped = (int(case.record[name]) for name in ("discounted", "flagged", "grouped"))
     facts = [
         f"{discounted:,} count{'s' * (discounted == 1)} for less than half" if discounted else "",
         f"{flagged:,} came from {'a flagged rater' if flagged == 1 else 'flagged raters'}" if flagged else "",
     ]
-    told = " and ".join(filter(None, facts))
+    told = " and ".join(filter(None, facts)) + (f" ({grouped:,} acting in a group)" if grouped else "")
     return told and f"Of its {counted(case.item.count, noun)}, {told}."
 
 
 def _why(rater: RaterRow, weight: float, scale: Scale | None) -> str:
-    facts = [FLAG_MEANINGS.get(flag, flag) for flag in rater.flags]
+    if rater.flags:
+        meanings = "; ".join(FLAG_MEANINGS.get(flag, flag) for flag in rater.flags)
+        return f"{meanings} (group {rater.group})" if rater.group else meanings
     record = counted(rater.count, "rating" if scale else "ranking")
-    if rater.group:
-        facts.append(f"in group {rater.group}")
-    elif rater.count < FEW_RATINGS and scale:
-        facts.append(f"little known, with {record}")
-    elif weight < DISCOUNTED_BELOW and not facts:
-        facts.append(f"less reliable than this item's other raters, over {record}")
-    elif rater.reputation is not None:
-        facts.append(f"reputation {rater.reputation:.2f} over {record}")
-    if scale and rater.bias and abs(rater.bias) >= MARKED_LEANING * scale.width and not rater.flags:
-        facts.append(f"rates {abs(rater.bias):.{decimals(scale)}f} {'high' if rater.bias > 0 else 'low'}")
-    return "; ".join(facts)
+    if scale and rater.count < FEW_RATINGS:
+        return f"little known, with {record}"
+    why = record if rater.reputation is None else f"reputation {rater.reputation:.2f} over {record}"
+    if weight < DISCOUNTED_BELOW:
+        return f"less reliable than its other raters: {why}"
+    if scale and rater.bias and abs(rater.bias) >= MARKED_LEANING * scale.width:
+        return f"{why}; {'generous' if rater.bias > 0 else 'harsh'} by {abs(rater.bias):.{decimals(scale)}f}"
+    return why
 
 
 def _spread(bars: Records, scale: Scale | None) -> list[Bar]:

@@ -25,6 +25,7 @@ ITEM = np.dtype(
         ("doubt", "<f4"),  # The share of the score that comes from the board's centre, for want of ratings
         ("discounted", "<u4"),
         ("flagged", "<u4"),
+        ("grouped", "<u4"),
         ("first_witness", "<u4"),
         ("first_bar", "<u4"),
         ("bars", "u1"),

@@ -15,12 +15,12 @@ from reputation.snapshot import Rankings, Ratings
 INTERVAL_DEVIATIONS = 3.29
 """The width of a normal's 90% interval."""
 
-_RATER = np.dtype([("bias", "<f4"), ("flagged", "<u4")])
+_RATER = np.dtype([("bias", "<f4"), ("flagged", "<u2"), ("grouped", "<u2")])
 _SUMS = np.dtype(
     [
         *((name, "<f8") for name in ("per_weight", "level", "trust", "leaning")),
         *((name, "<f4") for name in ("least_trusted", "least_discounted")),
-        *((name, "<u4") for name in ("seen", "discounted", "flagged", "first_witness")),
+        *((name, "<u4") for name in ("seen", "discounted", "flagged", "grouped", "first_witness")),
     ]
 )
 
@@ -47,6 +47,7 @@ def gather_evidence(snapshot: Ratings | Rankings, votes: Votes, verdict: Verdict
     weight, kept = _weights(fit, votes), np.minimum(count, WITNESSES)
     raters = np.zeros(snapshot.n_raters, _RATER)
     raters["flagged"] = verdict.raters["flags"] != 0
+    raters["grouped"] = verdict.raters.get("group", 0) != 0
     if scale and fit.bias is not None:  # A leaning that all raters share moves no score.
         raters["bias"] = (fit.bias - (fit.bias * snapshot.rater_count).sum() / len(weight)) / scale.width
     sums = np.zeros(snapshot.n_items, _SUMS)
@@ -58,6 +59,8 @@ def gather_evidence(snapshot: Ratings | Rankings, votes: Votes, verdict: Verdict
     items, (doubt, centre) = np.empty(len(count), evidence.ITEM), _doubt(verdict.items["score"], fit)
     used = _conclude(sums, places, bars, items)
     items["doubt"] = doubt
+    if scale and fit.bias is not None and len(items):
+        items["leaning"] *= _leaning_applied(items, (verdict.items["score"] - scale.low) / scale.width)
     return Evidence(items, bars[:used], witnesses, centre)
 
 
@@ -94,6 +97,20 @@ def _doubt(score: Floats, fit: Fit) -> tuple[Floats | float, float]:
     return np.minimum(variance / (prior or 1), 1), centre
 
 
+def _leaning_applied(items: Records, score: Floats) -> float:
+    """How much of the raters' biases the method took out, by least squares over the board's items.
+
+    Where raters are little known, a method may estimate their biases and still leave them in.
+    """
+    weighted, doubt = items["level"] + items["trust"], items["doubt"]
+    causes = np.array(
+        [(1 - doubt) * items["leaning"], doubt * (score.mean() - weighted), np.ones(len(items))]
+    )
+    products = np.einsum("ij,kj->ik", causes, causes) + 1e-9 * np.eye(len(causes))
+    share = np.linalg.solve(products, np.einsum("ij,j->i", causes, score - weighted))[0]
+    return min(max(float(share), 0), 1)
+
+
 def _list_levels(rankings: Rankings) -> Floats:
     length = np.diff(rankings.start)
     first = rankings.start[:-1].repeat(length)
@@ -126,6 +143,7 @@ def _sweep(
         own.leaning -= share * who.bias
         own.discounted += share < DISCOUNTED_BELOW
         own.flagged += who.flagged
+        own.grouped += who.grouped
         bar = bars[item[vote] * places + min(int(level[vote] * span + shift), places - 1)]
         bar.count += 1
         bar.weight += share
@@ -157,12 +175,9 @@ def _conclude(sums: Records, places: int, bars: Records, items: Records) -> int:
     used = 0
     for each in range(len(sums)):
         own, item = sums[each], items[each]
-        item.level, item.trust, item.leaning = (
-            own.level / own.seen,
-            own.trust / own.seen,
-            own.leaning / own.seen,
-        )
-        item.discounted, item.flagged = own.discounted, own.flagged
+        item.level, item.trust = own.level / own.seen, own.trust / own.seen
+        item.leaning = own.leaning / own.seen
+        item.discounted, item.flagged, item.grouped = own.discounted, own.flagged, own.grouped
         item.first_witness, item.first_bar = own.first_witness, used
         for place in range(places):
             if bars[each * places + place].count:

@@ -66,7 +66,7 @@ def _print_evidence(found: "Explanation", scale: "Scale | None") -> None:
         {
             "rating" if scale else "came above": bar_label(bar, scale),
             "count": bar.count,
-            "weight": bar.weight,
+            "  weight": f"{bar.weight:8,.1f}",
             "": "#" * round(BAR_WIDTH * bar.count / tallest),
         }
         for bar in reversed(found.spread)
@@ -76,5 +76,8 @@ def _print_evidence(found: "Explanation", scale: "Scale | None") -> None:
     for title, witnesses in ("most trusted", found.trusted), ("discounted", found.discounted):
         if witnesses:
             print()
-            rows = [(each.rater, value_label(each.value, scale), each.weight, each.why) for each in witnesses]
+            rows = [
+                (each.rater, value_label(each.value, scale), f"{each.weight:6.2f}", each.why)
+                for each in witnesses
+            ]
             print_table(pl.DataFrame(rows, [title, "gave", "weight", "why"], orient="row"))

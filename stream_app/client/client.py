@@ -144,7 +144,7 @@ class Client:
         try:
             await self.flush()
         finally:
-            self._outbox.close()
+            await self._outbox.close()
             for subscription in list(self._subscriptions):
                 if not subscription.ag_running:
                     await subscription.aclose()

@@ -46,8 +46,15 @@ class Outbox:
         while self.full:
             await self._acknowledged()
 
-    def close(self) -> None:
-        self._failure = self._failure or "the client is closed"
+    async def close(self) -> None:
+        """Gives up on whatever Kafka has not confirmed."""
+        unconfirmed, self._failure = self._failure or self._sending, self._failure or "the client is closed"
+        if unconfirmed:
+            # An idempotent producer retries for ever, even in `stop`, and has no public way to give up.
+            self._producer._message_accumulator.fail_all(KafkaError(self._failure))
+            (sender := self._producer._sender.sender_task).cancel()
+            await self._producer.client.close()
+            await asyncio.wait([sender])
 
     async def _acknowledged(self) -> None:
         if self._sending:

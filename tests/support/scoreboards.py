@@ -6,10 +6,16 @@ import numpy as np
 
 from reputation.engine import Engine
 from reputation.logs import RatingLog
+from reputation.methods.fit import Flag
 from reputation.passes import run_pass
 from state.journal import journal_key
 from state.scoreboard import write
 from state.scoreboard.layout import Summary
+
+AWKWARD_IDS = [
+    *("<script>alert(1)</script>", '"><img src=x onerror=alert(1)>', "{{ 7 * 7 }}", "=1+1", "日本語", "🙂"),
+    *("a/b", ".", "..", "%2F", "?", "#", "a b", " a ", "a+b&c=d", "a\\b", "a,b", "a\nb", "null", "007"),
+]
 
 
 def log_of(board, ratings):
@@ -43,3 +49,10 @@ async def publish(store, log, definition, edit=None):
     await store.redis.hset(journal_key(store, 0), "epoch", 1)
     await write.replace(store, 1, summary, write.pack(items, raters, verdict, snapshot))
     return verdict
+
+
+def flag_a_ring(verdict, raters):
+    """An edit for `publish`: raters named `ring...` form group 1, and `spam...` rate at random."""
+    ring, spam = (np.array([each.startswith(start) for each in raters]) for start in ("ring", "spam"))
+    verdict.raters["flags"] = (ring * Flag.COORDINATED + spam * Flag.RANDOM).astype(np.uint8)
+    verdict.raters["group"] = ring.astype(np.int32)

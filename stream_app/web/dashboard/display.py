@@ -50,7 +50,13 @@ def url(path: str, **query: Any) -> str:
 
 
 def fixed(value: float | None, places: int, sign: str = "") -> str:
-    return "–" if value is None else f"{value:{sign}z,.{places}f}".replace("-", "−")
+    """
+    >>> fixed(0.5, 2, "+"), fixed(-0.001, 2, "+"), fixed(None, 2)
+    ('+0.50', '0.00', '–')
+    """
+    if value is None:
+        return "–"
+    return f"{value:{sign if round(value, places) else ''}z,.{places}f}".replace("-", "−")
 
 
 def duration(seconds: float) -> str:

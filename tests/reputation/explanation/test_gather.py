@@ -23,8 +23,8 @@ def test_evidence_is_what_the_ratings_say(seed, size, many_ties):
     definition, random = Definition(Scale(1, 5, 1), method="mean"), np.random.default_rng(seed)
     ratings, _, _ = snapshot_of(long_tailed_crowd(size, 60, 12, seed=seed).log, definition)
     influence = random.integers(1, 4, size).astype(float) if many_ties else random.exponential(size=size)
-    verdict, bias = run_pass(ratings, definition, ["mean"]), random.normal(size=ratings.n_raters)
-    verdict.fits["mean"] = replace(verdict.fits["mean"], influence=influence, bias=bias)
+    verdict = run_pass(ratings, definition, ["mean"])
+    verdict.fits["mean"] = replace(verdict.fits["mean"], influence=influence)
     evidence = gather_evidence(ratings, votes_of(ratings), verdict)
     for item, record in enumerate(evidence.items):
         own = ratings.item == item
@@ -32,8 +32,6 @@ def test_evidence_is_what_the_ratings_say(seed, size, many_ties):
         assert 4 * record["trust"] == pytest.approx(
             np.average(value, weights=weight) - value.mean(), abs=1e-5
         )
-        leaning = np.average(bias[raters], weights=weight) - bias[ratings.rater].mean()
-        assert -4 * record["leaning"] == pytest.approx(leaning, abs=1e-5)
         assert record["discounted"] == np.sum(weight < 0.5 - 1e-9)
 
         bars = evidence.bars[record["first_bar"] :][: record["bars"]]
@@ -51,6 +49,17 @@ def test_evidence_is_what_the_ratings_say(seed, size, many_ties):
             assert (1 + 4 * level, share) == pytest.approx(
                 (*value[raters == rater], *weight[raters == rater])
             )
+
+
+@pytest.mark.parametrize("applied", [0, 0.4, 1])
+def test_leanings_are_credited_only_as_far_as_the_method_took_them_out(applied):
+    definition = Definition(Scale(1, 5, 1))
+    ratings, _, _ = snapshot_of(long_tailed_crowd(300, 60, 30).log, definition)
+    verdict, bias = run_pass(ratings, definition, ["mean"]), np.random.default_rng(0).normal(size=60)
+    leaning = np.bincount(ratings.item, bias[ratings.rater]) / ratings.item_count - bias[ratings.rater].mean()
+    verdict.fits["mean"].bias, verdict.items["score"] = bias, ratings.item_mean - applied * leaning
+    evidence = gather_evidence(ratings, votes_of(ratings), verdict)
+    assert 4 * evidence.items["leaning"] == pytest.approx(-applied * leaning, abs=1e-4)
 
 
 def test_a_place_in_a_ranking_is_the_share_of_items_beaten():
