@@ -42,10 +42,7 @@ _add("Work on files, with no services", score, replay, posterior, simulate, repr
 
 
 def main() -> None:
-    # Numba and Polars make a great many objects that live for good. Searching those for cycles, as they are
-    # imported and again at exit, would take nearly half of a quick command's time.
-    gc.set_threshold(100_000, 50, 100)
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # Searching Numba's objects for cycles would only delay the exit.
     try:
         app()
     except ReputationError as error:

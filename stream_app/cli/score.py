@@ -1,10 +1,25 @@
 """`reputation score`"""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from stream_app.cli import options
 from stream_app.cli.output import Format, print_table
 from stream_app.cli.terminal import progress, say
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Importing Numba makes so many objects that searching them for cycles is much of a small file's time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_collector_paused()
 def score(
     file: options.FileArgument,
     scale: options.ScaleOption = None,

@@ -1,3 +1,4 @@
+import gc
 import math
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from hypothesis import given
 from polars.testing import assert_frame_equal
 
 import reputation
+from reputation.engine.roster import Roster
 from reputation.simulation.crowds import long_tailed_crowd
 from reputation.simulation.tables import log_table
 from tests.support.logs import histories, rows_of
@@ -30,6 +32,19 @@ def test_a_path_and_a_table_give_the_same_named_tables(tmp_path):
     assert scores.raters.columns[:5] == ["board", "rater", "count", "reputation", "flags"]
     assert scores.notes[0] == "inferred the scale 1:5:1"
     assert_frame_equal(scores.items, reputation.score(TABLE.to_pandas(), (1, 5, 1)).items)
+
+
+@pytest.mark.parametrize("call", [reputation.score, reputation.replay])
+def test_memory_comes_back_without_the_cycle_collector(call):
+    call(TABLE)
+    gc.collect()
+    gc.disable()
+    try:
+        before = sum(type(each) is Roster for each in gc.get_objects())
+        call(TABLE)
+        assert sum(type(each) is Roster for each in gc.get_objects()) == before
+    finally:
+        gc.enable()
 
 
 def test_a_board_agrees_with_score_however_it_is_fed():
