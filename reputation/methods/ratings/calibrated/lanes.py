@@ -30,8 +30,8 @@ extending.register_model(_LanesType)(
 )
 
 
-def inlined(function: Function) -> Function:
-    """Compile a function into its callers. Only such a one can take or return lanes."""
+def with_lanes(function: Function) -> Function:
+    """Like `compiled.inlined`, but with no entry from Python, so that it can take and return lanes."""
     return cast(
         Function, extending.register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function)
     )

@@ -1,7 +1,7 @@
 """The normal distribution on lanes, without branches or library calls."""
 
 from reputation.methods.ratings.calibrated import lanes
-from reputation.methods.ratings.calibrated.lanes import Lanes, inlined, larger, smaller
+from reputation.methods.ratings.calibrated.lanes import Lanes, larger, smaller, with_lanes
 
 STRAIGHT_FROM = 3.0
 """This many deviations out, the log-density goes on in a straight line (Huber 1964): one wild rating
@@ -11,7 +11,7 @@ NARROWEST = 0.25
 Subtracting two nearly equal tails would leave only rounding error."""
 
 
-@inlined
+@with_lanes
 def exp(x: Lanes) -> Lanes:
     """Within 1e-5 of the true value, as a share of it. It stops falling at 2 ** -60."""
     power = larger(x * 1.442695, -60.0)
@@ -22,7 +22,7 @@ def exp(x: Lanes) -> Lanes:
     )
 
 
-@inlined
+@with_lanes
 def log(x: Lanes) -> Lanes:
     """Within 2e-4 of the true value."""
     f = lanes.mantissa(x) - 1
@@ -31,7 +31,7 @@ def log(x: Lanes) -> Lanes:
     )
 
 
-@inlined
+@with_lanes
 def _density_and_tail(x: Lanes) -> tuple[Lanes, Lanes]:
     """The density at `x`, and the chance of lying further out (Abramowitz and Stegun 1964, 26.2.16)."""
     density = 0.3989423 * exp(-0.5 * x * x)
@@ -39,7 +39,7 @@ def _density_and_tail(x: Lanes) -> tuple[Lanes, Lanes]:
     return density, density * t * (0.4361836 + t * (-0.1201676 + t * 0.937298))
 
 
-@inlined
+@with_lanes
 def interval(middle: Lanes, half_width: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     """The log of the chance that a standard normal falls in an interval.
 

@@ -63,7 +63,9 @@ def model_share(
     stacked = (agreement + 2 * np.sqrt(average.within * difference)) / (difference + 1e-12)
     count = votes.per_rater
     known = np.sum(count / (1 + WELL_KNOWN**3 / np.square(count, dtype=float) / count)) / len(weight)
-    return float(min(max(stacked, 0), 1) * known)
+    # A rating alone on its item cannot tell noise from quality.
+    accompanied = 1 - np.count_nonzero(np.bincount(votes.item) == 1) / len(weight)
+    return float(min(max(stacked, 0), 1) * known * accompanied)
 
 
 def _crowd_curve(doubt: float, population: Population, audience: Audience, classes: Classes) -> Floats:

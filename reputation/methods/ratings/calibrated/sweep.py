@@ -10,10 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from reputation.arrays import Floats, Ints
-from reputation.compiled import in_place
+from reputation.compiled import in_place, prefetch
 from reputation.methods.ratings.calibrated import lanes
 from reputation.methods.ratings.calibrated.classes import Classes, Habit
-from reputation.methods.ratings.calibrated.lanes import WIDTH, accumulate, inlined, larger, load, store, total
+from reputation.methods.ratings.calibrated.lanes import (
+    WIDTH,
+    accumulate,
+    larger,
+    load,
+    store,
+    total,
+    with_lanes,
+)
 from reputation.methods.ratings.calibrated.normal import exp, interval
 from reputation.methods.ratings.calibrated.votes import Singles, Votes
 
@@ -21,6 +29,8 @@ PACE = 0.9
 """How far a message moves towards its new value."""
 OPEN_END = 16.0
 """How far the first and last steps are stretched outwards: as good as for ever."""
+AHEAD = 12
+"""A large board's items outgrow the cache, so each is fetched this many votes early."""
 PRECISION, PULL = 0, 1
 TO_QUALITY, TO_BIAS = 0, 2
 """Where each of a rating's two messages starts."""
@@ -94,6 +104,9 @@ def sweep(
         for block in range(len(classes.blocks)):
             store(scratch.evidence, block, lanes.spread(0))
         for own in range(count):
+            coming = votes.item[min(first + own + AHEAD, len(votes.item) - 1)]
+            prefetch(known, coming)
+            prefetch(beliefs.quality, coming)
             message, cavity = beliefs.message[first + own], scratch.cavity[own]
             cavity[0], cavity[1] = cavity_of(
                 known[votes.item[first + own]], population.quality, message, TO_QUALITY
@@ -119,7 +132,7 @@ def sweep(
             _replace(message, TO_QUALITY, beliefs.quality[votes.item[first + own]], cavity, rise, bend, say)
 
 
-@inlined
+@with_lanes
 def cavity_of(belief: Floats, prior: Normal, message: Singles, to: int) -> tuple[float, float]:
     """The mean and variance that a prior and a belief give, without one message."""
     mean, variance = prior
@@ -127,7 +140,7 @@ def cavity_of(belief: Floats, prior: Normal, message: Singles, to: int) -> tuple
     return narrowing * (mean + variance * (belief[PULL] - message[to + PULL])), narrowing * variance
 
 
-@inlined
+@with_lanes
 def _judge(value: float, own: int, classes: Classes, centre: float, scratch: Scratch) -> None:
     """How well each normal class explains one rating, and which way the rating pulls."""
     cavity, half_step = scratch.cavity[own], classes.step / 2
@@ -143,7 +156,7 @@ def _judge(value: float, own: int, classes: Classes, centre: float, scratch: Scr
         store(scratch.bend[own], block, bend * sharpness * sharpness)
 
 
-@inlined
+@with_lanes
 def _classify(
     evidence: Floats, habits: Singles, shares: Singles, classes: Classes, power: float, chance: Singles
 ) -> None:
@@ -170,7 +183,7 @@ def _classify(
         store(chance, block, load(chance, block) * (whole * scale + handed * load(classes.attentive, block)))
 
 
-@inlined
+@with_lanes
 def _pull(
     own: int, chance: Singles, classes: Classes, scratch: Scratch, of_quality: bool
 ) -> tuple[float, float]:
@@ -183,7 +196,7 @@ def _pull(
     return total(rise), total(bend)
 
 
-@inlined
+@with_lanes
 def _replace(
     message: Singles, to: int, belief: Floats, cavity: Floats, rise: float, bend: float, say: float
 ) -> None:

@@ -10,18 +10,19 @@ from typing import NamedTuple
 import numpy as np
 
 from reputation.arrays import Floats, Ints
-from reputation.compiled import in_place
+from reputation.compiled import in_place, inlined
 from reputation.methods.ratings.calibrated.average import Average
-from reputation.methods.ratings.calibrated.lanes import inlined
 from reputation.methods.ratings.calibrated.votes import Votes
 
 FEWEST = 3
 """Members, and items that they share."""
 QUORUM = 0.4
 """An item is shared if this share of the members rated it, and at least two members and two others did."""
-LOCKSTEP, RING_GAP = 0.3, 0.7
-"""Where a ring strays, its variance is at most the first, and its squared distance from the others at least
-the second, times the others' variance. The looser the ring, the further it must stray."""
+LOCKSTEP = 0.3
+"""Members are in lockstep if their variance is at most this share of the others'."""
+RING_GAP, STEEPNESS = 0.7, 25
+"""A unanimous ring's squared distance from the others is at least the first times their variance. A looser
+ring must stray further, and steeply so once out of lockstep."""
 PANEL_SHARE, LARGEST_PANEL = 0.25, 10
 """A panel's error may be smaller, if the panel has this share of its items' raters.
 A small panel need not be in lockstep."""
@@ -111,7 +112,7 @@ def _evidence(size: int, picked: float, shared: Ints, ledger: Ledger) -> float:
     offset, slope = _explained(shared, picked, ledger)
     # On items picked for it, close agreement proves nothing about how precise the members are.
     own = picked * outside + (1 - picked) * inside
-    rounding = max(ledger.rounding - own / 2, 0.0)
+    rounding = (1 - picked) * max(ledger.rounding - own / 2, 0.0)
     surprise = excess = worst_gap = worst_scatter = 0.0
     for item in shared:
         members, others = _sides(item, ledger)
@@ -128,7 +129,7 @@ def _evidence(size: int, picked: float, shared: Ints, ledger: Ledger) -> float:
     evidence = ((len(shared) + free) * math.log(pooled) - len(shared) * math.log(ratio)) / 2
     if picked:
         looseness = worst_scatter / (LOCKSTEP * outside * surprise)
-        fits = looseness < 1 and worst_gap / (outside * surprise) > RING_GAP + looseness
+        fits = worst_gap / (outside * surprise) > RING_GAP + looseness + STEEPNESS * max(looseness - 1, 0.0)
         # So much would turn up by chance, in a search of every set of raters and every item.
         evidence -= _log_choose(max(raters, size), size) + math.log(len(ledger.items))
     else:

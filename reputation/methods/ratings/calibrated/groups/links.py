@@ -3,8 +3,7 @@
 import numpy as np
 
 from reputation.arrays import Ints
-from reputation.compiled import in_place
-from reputation.methods.ratings.calibrated.lanes import inlined
+from reputation.compiled import in_place, inlined
 
 
 @inlined

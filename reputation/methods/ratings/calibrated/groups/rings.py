@@ -9,11 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from reputation.arrays import Floats, Ints
-from reputation.compiled import in_place
+from reputation.compiled import in_place, inlined, prefetch
 from reputation.methods.ratings.calibrated.average import Average
 from reputation.methods.ratings.calibrated.groups.collusion import FEWEST, PROOF, Ledger, collusion
 from reputation.methods.ratings.calibrated.groups.links import join, leader_of
-from reputation.methods.ratings.calibrated.lanes import inlined
 from reputation.methods.ratings.calibrated.votes import Votes, placed, sort_by
 
 MOST_DISSENTS = 32
@@ -62,9 +61,11 @@ def _list_dissents(votes: Votes, score: Floats, least: float, largest: Floats, h
         if last - first > MOST_DISSENTS:
             for place in range(len(largest)):
                 largest[place] = least
+            varies = False
             for vote in range(first, last):
                 _keep_largest(abs(votes.value[vote] - score[votes.item[vote]]), largest)
-            bar = largest[0]
+                varies |= votes.value[vote] != votes.value[first]
+            bar = largest[0] if varies else np.inf  # Constant raters dissent alike without colluding.
         for vote in range(first, last):
             residual = votes.value[vote] - score[votes.item[vote]]
             held.entry[end] = 2 * votes.item[vote] + (residual > 0)
@@ -121,6 +122,8 @@ def _size(lists: _Lists, each: int) -> int:
 def _count(which: Ints, lists: _Lists, counter: _Counter) -> int:
     """Count the entries of some lists, and say how many are distinct."""
     distinct = 0
+    for each in which:
+        prefetch(lists.entry, lists.start[each])
     for each in which:
         for entry in lists.entry[lists.start[each] : lists.start[each + 1]]:
             counter.met[distinct] = entry
