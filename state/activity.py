@@ -26,6 +26,8 @@ class OwnerReport(msgspec.Struct):
     """The boards with changes that their scores do not include, and since when, in Unix seconds."""
     failures: dict[str, str]
     """The boards whose last pass failed, and why."""
+    offset: int = 0
+    """`waiting` and `failures` account for the ledger up to here."""
 
 
 class RejectionNote(msgspec.Struct):

@@ -141,6 +141,6 @@ def _events(log: Log) -> Iterator[Event]:
 def count_replaced(log: Log) -> int:
     """How many of a log's ratings or rankings another in it supersedes."""
     engine = Engine(live=False)
-    engine.define(log.board, define(log, None))
+    engine.define(log.board, Definition(Scale(0, 1) if isinstance(log, RatingLog) else None))
     engine.load(log)
     return engine.replaced(log.board)

@@ -2,21 +2,21 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
-from aiokafka import AIOKafkaProducer
+from aiokafka import AIOKafkaProducer, TopicPartition
 
 from reputation.errors import InputError, ReputationError
-from reputation.events import limits
-from state.activity import read_reports
+from reputation.events.limits import check_id
+from state.activity import OwnerReport, read_reports
 from state.journal import read_head
-from state.position import Position
 from state.scoreboard.layout import Summary
 from state.scoreboard.read import read_summary
 from state.store import Store
 from stream_app.kafka import clients
+from stream_app.kafka.offsets import committed_offsets
 from stream_app.kafka.topics import Topics, ensure_topics
 from stream_app.ledger.records import Command, Delete, Refresh
 from stream_app.ledger.topic import Ledger
@@ -26,8 +26,6 @@ from stream_app.settings import Settings
 POLL_SECONDS = 0.02
 PATIENCE_SECONDS = 60
 """How long to wait for a board that has no worker. One that has is waited for as long as it takes."""
-STALE_REPORT_SECONDS = 3
-"""A failure that is reported sooner than this may be from before the command."""
 COMMANDS_AT_ONCE = 16
 
 
@@ -43,60 +41,55 @@ class Control:
     async def give(self, command: Command) -> Summary | None:
         """Returns once the board's scores reflect the command: its summary, or None if it was deleted."""
         for name in ("board", "rater", "item"):
-            _check_id(name, getattr(command, name, None))
-        board = command.board
-
-        async def scored() -> bool:
-            if summary := await read_summary(self.store, board):
-                return summary.offset > offset
-            return command == Delete(board)
-
+            check_id(name, getattr(command, name, None))
+        partition = self.ledger.partition_of(command.board)
         async with self._turns:
-            offset = await self.ledger.append(self.producer, self.ledger.partition_of(board), command)
-            position = await self._reach(board, lambda position: position.offset > offset)
+            offset = await self.ledger.append(self.producer, partition, command)
+            async for _ in self._polling(partition):
+                if (position := (await read_head(self.store, partition)).position).offset > offset:
+                    break
             if offset in position.refusals:
                 raise InputError(position.refusals[offset])
-            await self._wait(board, scored, watch_passes=True)
-            return await read_summary(self.store, board)
+            return await self._next_pass(command, partition, offset)
 
     async def settle(self, sent: Mapping[str, Mapping[int, int]]) -> None:
         """Returns once the scores include each board's events, up to these offsets by partition."""
+        last: dict[TopicPartition, int] = {}
+        for number, offset in sorted(place for offsets in sent.values() for place in offsets.items()):
+            last[TopicPartition(self.settings.topic("events"), number)] = offset
+        async with clients.admin(self.settings) as admin:
+            async for _ in self._polling(0):
+                read = await committed_offsets(admin, self.settings.prefix, list(last))
+                if all(read.get(partition, 0) > offset for partition, offset in last.items()):
+                    break
+        # The events are in the ledger now, so these commands come after them.
+        await asyncio.gather(*(self.give(Refresh(board)) for board in sent))
 
-        async def settle_board(board: str, offsets: Mapping[int, int]) -> None:
-            last = {(self.settings.events_generation, number): offset for number, offset in offsets.items()}
-            async with self._turns:
-                await self._reach(
-                    board, lambda at: all(at.watermarks.get(each, -1) >= last[each] for each in last)
-                )
-            await self.give(Refresh(board))
-
-        await asyncio.gather(*(settle_board(board, offsets) for board, offsets in sent.items()))
-
-    async def _reach(self, board: str, far_enough: Callable[[Position], bool]) -> Position:
-        partition = self.ledger.partition_of(board)
-
-        async def reached() -> bool:
-            return far_enough((await read_head(self.store, partition)).position)
-
-        await self._wait(board, reached)
-        return (await read_head(self.store, partition)).position
-
-    async def _wait(
-        self, board: str, done: Callable[[], Awaitable[bool]], watch_passes: bool = False
-    ) -> None:
-        started = last_owned = time.monotonic()
-        while not await done():
-            now = time.monotonic()
-            for report in await read_reports(self.store, [self.ledger.partition_of(board)]):
-                last_owned = now
-                if watch_passes and board in report.failures and now - started > STALE_REPORT_SECONDS:
+    async def _next_pass(self, command: Command, partition: int, offset: int) -> Summary | None:
+        board = command.board
+        async for report in self._polling(partition):
+            summary = await read_summary(self.store, board)
+            if summary.offset > offset if summary else command == Delete(board):
+                break
+            if report and report.offset > offset:
+                if board in report.failures:
                     raise ReputationError(f"the pass for board {board!r} failed: {report.failures[board]}")
-            if now - last_owned > PATIENCE_SECONDS:
-                raise ReputationError(
-                    f"no worker has taken board {board!r} in {PATIENCE_SECONDS} s. What was sent is kept, "
-                    "and takes effect when one runs: see `reputation up` or `reputation worker`"
-                )
+                if not summary and board not in report.waiting:
+                    break  # Somebody has deleted it since.
+        return summary
+
+    async def _polling(self, partition: int) -> AsyncIterator[OwnerReport | None]:
+        """The latest report from a partition's owner, again and again, for as long as it has one."""
+        last_owned = time.monotonic()
+        while time.monotonic() - last_owned < PATIENCE_SECONDS:
+            reports = await read_reports(self.store, [partition])
+            last_owned = time.monotonic() if reports else last_owned
+            yield reports[0] if reports else None
             await asyncio.sleep(POLL_SECONDS)
+        raise ReputationError(
+            f"no worker has answered in {PATIENCE_SECONDS} s. What was sent is kept, "
+            "and takes effect when one runs: see `reputation up` or `reputation worker`"
+        )
 
 
 @asynccontextmanager
@@ -108,10 +101,3 @@ async def open_control(settings: Settings) -> AsyncIterator[Control]:
         await ledger.verify({})
         async with clients.producer(settings, compression_type="snappy") as producer:
             yield Control(settings, topics, store, producer, ledger)
-
-
-def _check_id(name: str, id_: str | None) -> None:
-    if id_ is not None and not (
-        0 < len(id_) <= limits.ID_LENGTH and id_.encode(errors="ignore").decode() == id_
-    ):
-        raise InputError(f"the {name}'s id must be 1 to {limits.ID_LENGTH} characters of Unicode text")

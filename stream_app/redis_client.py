@@ -31,7 +31,8 @@ async def open_store(settings: Settings) -> AsyncIterator[Store]:
             socket_timeout=TIMEOUT_SECONDS,
             retry=Retry(NoBackoff(), retries=1),  # Once, for a pooled connection that went stale.
         )
-    except ValueError:
+        pool.connection_class(**pool.connection_kwargs)  # Only this checks the options in the address.
+    except (ValueError, TypeError):
         form = "redis://[:PASSWORD@]HOST:PORT or rediss://..., with the password percent-encoded"
         raise InputError(f"REPUTATION_REDIS: write it as {form}") from None
     async with Redis.from_pool(pool) as redis:

@@ -1,9 +1,10 @@
 """Settings, from `REPUTATION_*` environment variables. Each has a working default."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, SecretStr, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from reputation.errors import InputError
@@ -16,12 +17,20 @@ def _scale(value: Any) -> Any:
     return Scale.parse(value) if isinstance(value, str) else value
 
 
+def _brokers(addresses: str) -> str:
+    if not all(
+        re.fullmatch(r"([\w.-]+|\[[\w:.%]+\])(:\d{1,5})?", each.strip()) for each in addresses.split(",")
+    ):
+        raise ValueError("write it as HOST:PORT, with commas between brokers")
+    return addresses
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="REPUTATION_", env_ignore_empty=True, arbitrary_types_allowed=True, frozen=True
     )
 
-    kafka: str = "127.0.0.1:9092"
+    kafka: Annotated[str, AfterValidator(_brokers)] = "127.0.0.1:9092"
     redis: SecretStr = SecretStr("redis://127.0.0.1:6379")
     prefix: str = Field("reputation", pattern=r"^[A-Za-z0-9._-]{1,200}$")
 
@@ -51,7 +60,8 @@ class Settings(BaseSettings):
         except ValidationError as invalid:
             # Pydantic's own message repeats the input, which may be a secret.
             problem = invalid.errors()[0]
-            raise InputError(f"REPUTATION_{str(problem['loc'][0]).upper()}: {problem['msg']}") from None
+            name, why = str(problem["loc"][0]).upper(), problem["msg"].removeprefix("Value error, ")
+            raise InputError(f"REPUTATION_{name}: {why}") from None
 
     def topic(self, name: Literal["events", "ledger", "live", "scores", "rejected"]) -> str:
         return f"{self.prefix}.{name}"

@@ -81,8 +81,8 @@ async def read_status(settings: Settings) -> Status:
         summaries, rejections = await read_summaries(store), await activity.read_rejections(store)
         topics = await ensure_topics(settings)
         reports = await activity.read_reports(store, range(len(topics.ledger)))
-    committed = await committed_offsets(settings, topics.events)
-    async with clients.consumer(settings) as consumer:
+    async with clients.admin(settings) as admin, clients.consumer(settings) as consumer:
+        committed = await committed_offsets(admin, settings.prefix, topics.events)
         held = await held_offsets(consumer, topics.events)
     lag = sum(max(0, offsets.stop - committed.get(each, offsets.start)) for each, offsets in held.items())
     return Status(len(topics.ledger), lag, reports, summaries, *rejections)

@@ -71,13 +71,14 @@ class Boards(Table):
         """Each event's board, whether the event fits it, and why the others do not."""
         row = self._rows_of(batch)
         if len(strays := (self.rows["holds"][row] == NOTHING).nonzero()[0]):
-            self._declare_by_first_event(batch, strays, default_scale)
-            row = self._rows_of(batch)
+            first = self._declare_by_first_event(batch, strays, default_scale)
+            row = np.where(np.arange(len(batch)) < first[batch.board], UNKNOWN, self._rows_of(batch))
         board = self.rows.take(row)
         needs = np.where(batch.action >= Action.RANK, RANKINGS, RATINGS)
         in_range = on_scale(batch.value, board["low"], board["high"], board["step"])
         fits = (board["holds"] == needs) & (in_range | (batch.action != Action.RATE))
-        return row, fits, [self._reject(batch, event) for event in (~fits).nonzero()[0].tolist()]
+        misfits = (~fits).nonzero()[0].tolist()
+        return row, fits, [self._reject(batch, event, row[event]) for event in misfits]
 
     def reindex(self) -> None:
         self._by_name = {declared.name: row for row, declared in enumerate(self.declarations.rows)}
@@ -85,16 +86,21 @@ class Boards(Table):
     def _rows_of(self, batch: Batch) -> Ints:
         return np.array([self._by_name.get(name, UNKNOWN) for name in batch.boards], np.int32)[batch.board]
 
-    def _declare_by_first_event(self, batch: Batch, events: Ints, default_scale: Scale | None) -> None:
-        able = events if default_scale else events[batch.action[events] >= Action.RANK]
-        _, first = np.unique(batch.board[able], return_index=True)
-        for event in able[np.sort(first)]:
-            scale = None if batch.action[event] >= Action.RANK else default_scale
+    def _declare_by_first_event(self, batch: Batch, events: Ints, default_scale: Scale | None) -> Ints:
+        """Returns, for each of the batch's boards, the event from which on it exists."""
+        action = batch.action[events]
+        able = events[(action == Action.RANK) | ((action < Action.RANK) & (default_scale is not None))]
+        first = np.zeros(len(batch.boards), int)
+        for event in np.sort(able[np.unique(batch.board[able], return_index=True)[1]]):
+            scale = None if batch.action[event] == Action.RANK else default_scale
             self.declare(batch.boards[batch.board[event]], Definition(scale))
+            first[batch.board[event]] = event
+        return first
 
-    def _reject(self, batch: Batch, event: int) -> Rejection:
-        name = batch.boards[batch.board[event]]
-        definition = self.definition(name)
+    def _reject(self, batch: Batch, event: int, board: int) -> Rejection:
+        name, definition = batch.boards[batch.board[event]], self.declarations.rows[board].definition
+        if definition is None and batch.action[event] == Action.RETRACT_RANKING:
+            return Rejection(event, Cause.UNDECLARED, f"there is no board {name!r} to retract a ranking from")
         if definition is None:
             command = f"reputation board {shlex.quote(name)} --scale MIN:MAX[:STEP]"
             return Rejection(

@@ -48,3 +48,6 @@ def main() -> None:
     except ReputationError as error:
         say(f"error: {error}")
         sys.exit(1)
+    except UnicodeEncodeError as error:
+        say(f"error: {error.object[:200]!a} is not Unicode text")
+        sys.exit(1)

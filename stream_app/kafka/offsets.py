@@ -3,26 +3,26 @@
 import asyncio
 
 from aiokafka import TopicPartition
+from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import KafkaError
-
-from stream_app.kafka import clients
-from stream_app.settings import Settings
 
 ATTEMPTS = 100
 
 
 async def committed_offsets(
-    settings: Settings, partitions: list[TopicPartition]
+    admin: AIOKafkaAdminClient, group: str, partitions: list[TopicPartition], generation: int | None = None
 ) -> dict[TopicPartition, int]:
-    """Those that are on record for the current generation of the events topic."""
-    async with clients.admin(settings) as admin:
-        for attempt in range(1, ATTEMPTS + 1):
-            try:
-                found = await admin.list_consumer_group_offsets(settings.prefix, partitions=partitions)
-                break
-            except KafkaError as error:  # A new cluster takes a moment to elect the group's coordinator.
-                if not error.retriable or attempt == ATTEMPTS:
-                    raise
-                await asyncio.sleep(0.1)
-    generation = str(settings.events_generation)
-    return {partition: at.offset for partition, at in found.items() if at.metadata == generation}
+    """Those that are on record, for one generation of the events topic or for any."""
+    for attempt in range(1, ATTEMPTS + 1):
+        try:
+            found = await admin.list_consumer_group_offsets(group, partitions=partitions)
+            break
+        except KafkaError as error:  # A new cluster takes a moment to elect the group's coordinator.
+            if not error.retriable or attempt == ATTEMPTS:
+                raise
+            await asyncio.sleep(0.1)
+    return {
+        partition: at.offset
+        for partition, at in found.items()
+        if at.offset >= 0 and (generation is None or at.metadata == str(generation))
+    }

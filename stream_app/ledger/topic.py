@@ -18,6 +18,8 @@ from stream_app.settings import Settings
 
 Entry: TypeAlias = tuple[Fingerprint, Record]
 
+_TO_RESTORE = "To go on from what it holds now, delete both the consumer group and the Redis keys"
+
 
 @dataclass(frozen=True)
 class Ledger:
@@ -77,4 +79,5 @@ class Ledger:
 
     def _lost(self, partition: int) -> UnsafeError:
         problem = f"{self.partitions[partition].topic} was recreated or truncated"
-        return UnsafeError(f"{problem}: partition {partition} no longer holds what was read from it")
+        detail = f"partition {partition} no longer holds what was read from it"
+        return UnsafeError(f"{problem}: {detail}. {_TO_RESTORE}")

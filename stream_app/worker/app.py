@@ -22,6 +22,8 @@ from stream_app.worker.services import Services
 from stream_app.worker.shard import Shard
 
 TICK_SECONDS = 0.05
+SHARDS_AT_ONCE = 4
+"""So that a long command on one partition holds up no other."""
 PASSES_AT_ONCE = 2
 """In each of two queues. Slow boards have their own, so that quick ones never wait for them."""
 
@@ -75,12 +77,13 @@ def create_app(
         return run
 
     app.agent(event_runs)(supervised(intake_agent))
-    app.agent(ledger_runs)(supervised(board_agent))
+    app.agent(ledger_runs, concurrency=SHARDS_AT_ONCE)(supervised(board_agent))
     for name, boards in {"quick_boards": quick_boards, "slow_boards": slow_boards}.items():
         app.agent(boards, name=name, concurrency=PASSES_AT_ONCE)(supervised(periodic_agent))
     feeders = read_events, partial(owner.run, ledger_runs.put), tick
     keepers = (
         group.follow_assignments,
+        group.keep_committing,
         group.watch_lag,
         services.notices.run,
         partial(guard.keep_watch, services),

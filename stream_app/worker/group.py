@@ -7,6 +7,7 @@ reads its own, from the offset that its state in Redis has reached.
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from itertools import count
 from typing import Self
 
 from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
@@ -19,6 +20,7 @@ from stream_app.worker.intake import Run
 from stream_app.worker.owner import Owner
 from stream_app.worker.services import Services
 
+COMMIT_SECONDS = 0.25
 EVENTS_PER_RUN = 10_000
 
 
@@ -105,13 +107,21 @@ class Group(ConsumerRebalanceListener):  # type: ignore[misc]
             with suppress(KafkaError, IllegalStateError, TimeoutError):
                 await asyncio.wait_for(self._consumer.commit(mine), 2)
 
+    async def keep_committing(self) -> None:
+        """Promptly when intake has moved, since `send --wait` goes by these offsets."""
+        committed = dict(self._done)
+        for tick in count():
+            await asyncio.sleep(COMMIT_SECONDS)
+            if committed != self._done or tick % 10 == 0:
+                committed = dict(self._done)
+                await self.commit()
+
     async def watch_lag(self) -> None:
         """A fatal group error can leave a consumer alive and idle. Lag with no progress gives it away."""
         health, before = self._services.health, dict(self._done)
         health.check_in("intake")
         while True:
             await asyncio.sleep(1)
-            await self.commit()
             done = dict(self._done)
             try:
                 ends = await self._services.probe.end_offsets(list(done))

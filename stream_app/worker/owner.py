@@ -18,6 +18,9 @@ from stream_app.worker.shard import Shard
 
 log = logging.getLogger(__name__)
 
+Deliver = Callable[[tuple[Shard, list[Entry]]], Awaitable[None]]
+"""Hands ledger records to the board agent."""
+
 RETRY_SECONDS = 1
 """Also gives a worker that was paused the time to learn that the group has moved on without it."""
 
@@ -27,6 +30,7 @@ class Owner:
         self.shards: dict[int, Shard] = {}
         self._services, self._pace = services, Pace()
         self._wanted: set[int] = set()
+        self._keepers: dict[int, asyncio.Task[None]] = {}
         self._changed = asyncio.Event()
 
     def own(self, partitions: set[int]) -> None:
@@ -39,33 +43,34 @@ class Owner:
     def offsets(self) -> dict[int, int]:
         return {partition: shard.replica.position.offset for partition, shard in self.shards.items()}
 
-    async def run(self, deliver: Callable[[tuple[Shard, list[Entry]]], Awaitable[None]]) -> None:
-        """`deliver` hands ledger records to the board agent."""
-        tasks: dict[int, asyncio.Task[None]] = {}
+    async def run(self, deliver: Deliver) -> None:
         async with asyncio.TaskGroup() as group:
             while await self._changed.wait():
                 self._changed.clear()
-                for partition in tasks.keys() - self._wanted:
-                    tasks[partition].cancel()
-                    await asyncio.wait([tasks.pop(partition)])
+                lost = {
+                    partition: self._keepers.pop(partition)
+                    for partition in self._keepers.keys() - self._wanted
+                }
+                for keeper in lost.values():
+                    keeper.cancel()
+                for partition, keeper in lost.items():
+                    await asyncio.wait([keeper])
                     self._services.health.forget(f"partition {partition}")
-                for partition in self._wanted - tasks.keys():
-                    tasks[partition] = group.create_task(self._keep(partition, deliver))
+                for partition in self._wanted - self._keepers.keys():
+                    self._keepers[partition] = group.create_task(self._keep(partition, deliver))
 
-    async def _keep(
-        self, partition: int, deliver: Callable[[tuple[Shard, list[Entry]]], Awaitable[None]]
-    ) -> None:
+    async def _keep(self, partition: int, deliver: Deliver) -> None:
+        """A cancellation can get lost on the way, so this also checks that it is still wanted."""
         health, part = self._services.health, f"partition {partition}"
-        while True:
+        while partition in self._keepers:
             try:
                 health.forget(part)
                 health.unready[part] = "loading"
                 self.shards[partition] = await self._take_over(partition)
-                await self.shards[partition].run(deliver)
+                if partition in self._keepers:
+                    await self.shards[partition].run(deliver)
             except* (FencedError, RedisError) as ended:
-                log.warning(
-                    "partition %d: dropping its memory, to load it again: %s", partition, ended.exceptions[0]
-                )
+                log.warning("%s: dropping its memory, to load it again: %s", part, ended.exceptions[0])
             finally:
                 self.shards.pop(partition, None)
             await asyncio.sleep(RETRY_SECONDS)

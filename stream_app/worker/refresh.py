@@ -58,19 +58,23 @@ class Refresher:
         self._boards: defaultdict[str, _Board] = defaultdict(_Board)
         self._changed: dict[str, float] = {}
         self._urgent: set[str] = set()
-        self._started = False
+        self.started = False
 
-    def mark(self, boards: Iterable[str], urgent: bool = False) -> None:
+    def mark(self, boards: Iterable[str]) -> None:
         now = time.time()
         for board in boards:
             if board not in self._changed and self._engine.boards.find(board):
                 self._changed[board] = now
-            if urgent:
-                self._urgent.add(board)
+
+    def hurry(self, board: str) -> None:
+        """Somebody is waiting to hear how the board's next pass goes."""
+        self.mark([board])
+        self._urgent.add(board)
+        self._boards[board].failure = None
 
     def republish(self) -> None:
         """Refresh every board, and publish all of it whether or not it has moved."""
-        self._started = True
+        self.started = True
         for state in self._boards.values():
             state.republish = True
         self.mark(self._engine.boards.names(np.arange(1, self._engine.boards.size)))
@@ -78,7 +82,7 @@ class Refresher:
     def take_due(self) -> Iterator[tuple[str, bool]]:
         """The boards to refresh now, and whether each will be slow. `refresh` must follow for each."""
         now = time.monotonic()
-        for board in list(self._changed) if self._started else ():
+        for board in list(self._changed) if self.started else ():
             state = self._boards[board]
             if state.running_since is None and (now >= state.not_before or board in self._urgent):
                 state.running_since = self._changed[board]

@@ -14,6 +14,7 @@ from state import activity
 from state.errors import UnsafeError
 from state.journal import read_head
 from state.position import Fingerprint
+from stream_app.kafka import clients
 from stream_app.kafka.fingerprints import held_offsets, still_holds
 from stream_app.kafka.offsets import committed_offsets
 from stream_app.kafka.topics import find_partitions
@@ -27,7 +28,9 @@ async def where_to_start(services: Services, partitions: list[TopicPartition]) -
     if not partitions:
         return {}
     last_read = await verify(services)
-    committed = await committed_offsets(services.settings, partitions)
+    settings = services.settings
+    async with clients.admin(settings) as admin:
+        committed = await committed_offsets(admin, settings.prefix, partitions, settings.events_generation)
     held = await held_offsets(services.probe, partitions)
     for partition in set(partitions) - set(committed):
         # The group's offsets may have expired. Start over, and let the ledger drop the repeats.

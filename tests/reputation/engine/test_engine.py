@@ -78,9 +78,9 @@ def test_a_raters_live_score_is_the_closed_form_through_churn(paper):
 @given(mixed_events(), st.lists(st.integers(0, 40)), st.sampled_from([None, STARS]))
 def test_state_does_not_depend_on_where_batches_are_cut(events, cuts, default_scale):
     whole, pieces = Engine(), Engine()
-    rejected = [each.row for each in whole.apply(Batch.of(events, arrival=0), default_scale)]
+    rejected = [(each.row, each.reason) for each in whole.apply(Batch.of(events, arrival=0), default_scale)]
     rejected_in_pieces = [
-        start + each.row
+        (start + each.row, each.reason)
         for start, end in pairwise([0, *sorted(cuts), 40])
         for each in pieces.apply(Batch.of(events[start:end], arrival=0), default_scale)
     ]

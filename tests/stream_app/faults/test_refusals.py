@@ -76,10 +76,16 @@ async def test_an_events_topic_that_loses_its_end_under_a_running_worker(used):
     eventually(lambda: used.assert_refused(used.workers[0], "events was recreated or truncated"))
 
 
-async def test_a_recreated_ledger(used):
+async def test_a_recreated_ledger_until_what_was_derived_from_it_is_deleted_too(used):
     used.workers[0].stop()
     recreate(used, "ledger")
     assert_refuses_to_start(used, "ledger was recreated or truncated")
+
+    finish(used.admin.delete_consumer_groups([used.settings.prefix]))
+    used.redis.flushall()
+    await used.start_worker()
+    await rate(used, "new")
+    assert dict(used.table("export", "default")["item", "count"].rows()) == {"old": 3, "new": 3}
 
 
 async def test_a_ledger_whose_start_is_gone(used):

@@ -1,0 +1,100 @@
+"""The Faust app in this process, on real Kafka and Redis."""
+
+import asyncio
+from contextlib import asynccontextmanager, suppress
+
+import pytest
+
+from reputation.engine import Engine
+from state.journal import Journal, read_head
+from stream_app.control import open_control
+from stream_app.worker.app import create_app
+from stream_app.worker.group import Group
+from stream_app.worker.owner import Owner
+from stream_app.worker.services import connect
+from tests.support.deployment import PATIENCE_SECONDS
+
+RATING = {"rater": "ann", "item": "alien", "value": 4}
+
+
+@pytest.fixture
+def deployment(deployment):
+    deployment.overrides |= {
+        "default_scale": "1:5:1",
+        "partitions": 1,
+        "metrics_port": 0,
+        "session_seconds": 60,
+    }
+    return deployment
+
+
+@asynccontextmanager
+async def agents(deployment):
+    """Yields the owner, and a queue of the errors that would stop the process."""
+    async with asyncio.timeout(PATIENCE_SECONDS), connect(deployment.settings) as services:
+        owner, errors = Owner(services), asyncio.Queue()
+        async with (
+            Group.join(services, owner) as group,
+            create_app(services, group, owner, deployment.folder, errors.put_nowait),
+        ):
+            yield owner, errors
+
+
+async def rate(deployment, *events):
+    places = await asyncio.to_thread(deployment.produce, events)
+    async with open_control(deployment.settings) as control:
+        await control.settle({"default": dict(places)})
+
+
+async def test_only_scores_that_moved_are_published_again(deployment):
+    crowd = [{"rater": rater, "item": item, "value": 4} for rater in range(200) for item in "ab"]
+    async with agents(deployment) as (_, errors):
+        await rate(deployment, *crowd)
+        before = len(deployment.messages("scores"))
+        await rate(deployment, crowd[0])
+        assert len(deployment.messages("scores")) == before
+        await rate(deployment, {"rater": "new", "item": "a", "value": 4})
+        keys = {message.key() for message in deployment.messages("scores")[before:]}
+        assert errors.empty()
+    assert {b'["default","item","a"]', b'["default","rater","new"]'} <= keys
+    assert b'["default","item","b"]' not in keys
+
+
+async def test_an_error_in_the_board_agent_stops_the_worker_and_commits_nothing(
+    deployment, store, monkeypatch
+):
+    apply = Engine.apply
+
+    def apply_and_fail(*arguments):
+        apply(*arguments)
+        raise MemoryError
+
+    async with agents(deployment) as (_, errors):
+        await rate(deployment, RATING)
+        before = (await read_head(store, 0)).position.watermarks
+        monkeypatch.setattr(Engine, "apply", apply_and_fail)
+        deployment.produce([RATING | {"rater": "bo"}])
+        assert isinstance(await errors.get(), MemoryError)
+        await asyncio.sleep(1)
+    engine, position = await Journal(store, 0, epoch=99).open()
+    assert (engine.ratings.size, position.watermarks) == (1, before)
+
+
+async def test_a_partition_is_given_up_even_if_a_library_swallows_the_cancellation(deployment, monkeypatch):
+    open_journal, loading = Journal.open, asyncio.Event()
+
+    async def deaf_to_cancellation(journal):
+        loading.set()
+        with suppress(asyncio.CancelledError):
+            await asyncio.Future()
+        return await open_journal(journal)
+
+    monkeypatch.setattr(Journal, "open", deaf_to_cancellation)
+    async with agents(deployment) as (owner, _):
+        await loading.wait()
+        monkeypatch.setattr(Journal, "open", open_journal)
+        owner.own(set())
+        await asyncio.sleep(2)
+        assert not owner.shards
+        owner.own({0})
+        await rate(deployment, RATING)
