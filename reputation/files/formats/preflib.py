@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from unicodedata import normalize
 
 import msgspec
 
@@ -54,7 +55,7 @@ def read_preflib(source: Source, board: str, unlisted: Unlisted) -> RankingLog:
 
 def _names(text: str) -> dict[int, str]:
     """Alternatives that share a name are told apart by their numbers."""
-    names = {int(number): name.strip() for number, name in _NAME.findall(text)}
+    names = {int(number): normalize("NFC", name.strip()) for number, name in _NAME.findall(text)}
     uses = Counter(names.values())
     return {k: name if name and uses[name] == 1 else f"{name} ({k})".lstrip() for k, name in names.items()}
 
