@@ -10,6 +10,7 @@ from reputation.arrays import Floats, Ints
 from reputation.errors import InputError
 from reputation.files.cells.ids import Ids, Numbering, as_ids
 from reputation.files.cells.numbers import as_numbers, plain_numbers
+from reputation.files.cells.tape import Tape
 from reputation.files.cells.times import Times
 from reputation.files.roles import ID_ROLES, Roles
 from reputation.files.sheet import LINE, Notify, Sheet
@@ -33,8 +34,9 @@ class Rows:
 def read_rows(sheet: Sheet, roles: Roles, board: str, notify: Notify) -> Rows:
     columns = roles.assign(sheet, notify)
     measure = "rank" if "rank" in columns else "value"
-    numberings = {role: Numbering() for role in ID_ROLES if role in columns}
-    times, numbers, lines = Times(), [], []
+    expected = sheet.expected_rows
+    numberings = {role: Numbering(expected) for role in ID_ROLES if role in columns}
+    times, numbers, lines = Times(expected), Tape(float, expected), Tape(np.uint32, expected)
     with ThreadPoolExecutor(1) as helper:  # Ids are numbered on another core, and in order.
         jobs: list[Future[None]] = []
         for batch in sheet.batches:
@@ -46,20 +48,20 @@ def read_rows(sheet: Sheet, roles: Roles, board: str, notify: Notify) -> Rows:
                 jobs,
                 [helper.submit(ids.add, batch[columns[role]]) for role, ids in numberings.items()],
             )
-            numbers.append(as_numbers(cells, measure, sheet, batch[LINE]))
-            lines.append(batch[LINE].to_numpy())
+            numbers.add(as_numbers(cells, measure, sheet, batch[LINE]))
+            lines.add(batch[LINE].to_numpy())
             if "time" in columns:
                 times.add(batch[columns["time"]], batch[LINE])
             _finish(earlier)
         _finish(jobs)
-    if not sum(map(len, lines)):
+    if not len(lines.filled):
         raise InputError(f"{sheet.name} has no rows of data")
-    line, blanks = np.concatenate(lines), {"board": board, "list": ""}
+    line, blanks = lines.filled, {"board": board, "list": ""}
     ids = {role: as_ids(cells, role, sheet, line, blanks.get(role)) for role, cells in numberings.items()}
     time = (
         times.finish(sheet, line, roles.dates, notify) if "time" in columns else np.full(len(line), UNDATED)
     )
-    return Rows(ids, measure == "rank", np.concatenate(numbers), time, line, sheet.origin)
+    return Rows(ids, measure == "rank", numbers.filled, time, line, sheet.origin)
 
 
 def _finish(jobs: list[Future[None]]) -> None:

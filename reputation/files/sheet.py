@@ -33,6 +33,8 @@ class Sheet:
     """How many rows above the header hold anything."""
     decimal_comma: bool = False
     """Whether 1,234 is surely below 2."""
+    expected_rows: int = 0
+    """A generous guess, where there are many batches."""
 
     @property
     def origin(self) -> str:

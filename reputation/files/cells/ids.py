@@ -7,12 +7,13 @@ import numpy as np
 import polars as pl
 
 from reputation.arrays import Ints, Records, pick
-from reputation.compiled import in_place
+from reputation.compiled import in_place, inlined, prefetch
 from reputation.events import limits
+from reputation.files.cells.tape import Tape
 from reputation.files.sheet import Sheet, quoted, trimmed
 from reputation.snapshot import renumber
 
-BLOCK = 1024
+AHEAD = 24
 SLOT = np.dtype([("hash", "u8"), ("number", "i4")])
 """`number` is one more than the id's, so that 0 marks a free slot."""
 
@@ -40,24 +41,23 @@ class Numbering:
     random, so ten million ids hold a collision about once in 400,000 runs, and ids cannot be chosen for one.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, expected: int = 0) -> None:
         self._seed = secrets.randbits(63)
         self._slots, self._size = np.zeros(0, SLOT), 0
         self._distinct: list[pl.Series] = []
-        self._numbers: list[Ints] = []
+        self._numbers = Tape(np.int32, expected)
 
     def add(self, cells: pl.Series) -> None:
         if 4 * (self._size + len(cells)) > 3 * len(self._slots):
             old, self._slots = self._slots, np.zeros(1 << (2 * (self._size + len(cells))).bit_length(), SLOT)
             _move(old, self._slots)
-        number, first = np.empty(len(cells), np.int32), np.empty(len(cells), np.uint32)
+        number, first = self._numbers.extend(len(cells)), np.empty(len(cells), np.uint32)
         new = _number(self._slots, self._size, cells.hash(self._seed).to_numpy(), number, first)
         self._size += new
         self._distinct.append(cells.gather(first[:new]))
-        self._numbers.append(number)
 
     def finish(self) -> tuple[pl.Series, Ints]:
-        return pl.concat(self._distinct), np.concatenate(self._numbers)
+        return pl.concat(self._distinct), self._numbers.filled
 
 
 def as_ids(cells: Numbering, role: str, sheet: Sheet, line: Ints, blank: str | None = None) -> Ids:
@@ -94,13 +94,13 @@ def _tidied(names: pl.Series) -> pl.Series:
     return names if names.str.len_bytes().equals(names.str.len_chars()) else names.str.normalize("NFC")
 
 
-@in_place
+@inlined
 def _home(slots: Records, code: int) -> int:
     """By the top bits, so that a table moves to a larger one from start to end."""
     return int(np.int64(code >> np.uint64(33))) * len(slots) >> 31
 
 
-@in_place
+@inlined
 def _probe(slots: Records, code: int) -> Any:
     """The slot that holds this hash, or else the free one that it should take."""
     place = _home(slots, code)
@@ -121,17 +121,12 @@ def _move(old: Records, slots: Records) -> None:
 def _number(slots: Records, size: int, hashes: Ints, number: Ints, first: Ints) -> int:
     """Fill in each row's number and the first row of each new id, and return how many are new."""
     new = 0
-    for start in range(0, len(hashes), BLOCK):
-        block = range(start, min(start + BLOCK, len(hashes)))
-        for row in block:  # With no branch, the processor waits for many slots at once.
-            slot = slots[_home(slots, hashes[row])]
-            number[row] = slot.number * (slot.hash == hashes[row]) - 1
-        for row in block:
-            if number[row] < 0:
-                slot = _probe(slots, hashes[row])
-                if not slot.number:
-                    first[new] = row
-                    new += 1
-                    slot.hash, slot.number = hashes[row], size + new
-                number[row] = slot.number - 1
+    for row, code in enumerate(hashes):
+        prefetch(slots, _home(slots, hashes[min(row + AHEAD, len(hashes) - 1)]))
+        slot = _probe(slots, code)
+        if not slot.number:
+            first[new] = row
+            new += 1
+            slot.hash, slot.number = code, size + new
+        number[row] = slot.number - 1
     return new

@@ -10,6 +10,7 @@ import polars as pl
 from reputation.arrays import Floats, Ints
 from reputation.events.times import MILLISECONDS_FROM
 from reputation.files.cells.numbers import plain_numbers
+from reputation.files.cells.tape import Tape
 from reputation.files.sheet import LINE, Notify, Sheet, quoted, trimmed
 from reputation.snapshot import UNDATED
 
@@ -30,8 +31,8 @@ _PARTS = (
 class Times:
     """Gathers a column batch by batch. Dates such as 01/02/2024 wait for the end, which may settle them."""
 
-    def __init__(self) -> None:
-        self._seconds: list[Floats] = []
+    def __init__(self, expected: int) -> None:
+        self._seconds = Tape(float, expected)
         self._waiting: list[pl.DataFrame] = []
         self._all_numbers = True
 
@@ -45,10 +46,10 @@ class Times:
                 seconds, self._all_numbers = seconds.fill_null(_from_iso(cells, words[0])), False
                 rows = pl.DataFrame({"text": cells, LINE: line})
                 self._waiting.append(rows.filter(seconds.is_null() & cells.is_not_null()))
-        self._seconds.append(seconds.to_numpy())
+        self._seconds.add(seconds.to_numpy())
 
     def finish(self, sheet: Sheet, line: Ints, order: str | None, notify: Notify) -> Floats:
-        seconds = np.concatenate(self._seconds)
+        seconds: Floats = self._seconds.filled
         if self._all_numbers:
             seconds = _unless_days(seconds, notify)
         elif self._waiting and len(rows := pl.concat(self._waiting)):

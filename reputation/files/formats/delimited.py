@@ -40,7 +40,10 @@ def read_delimited(source: Source, roles: Roles) -> Sheet:
         source = _close_up(source, separator)
     batches = _batches(source, separator, skip, width)
     title_rows = sum(map(any, top[: place or 0]))
-    return Sheet(source.name, "line", header, width, batches, True, title_rows, separator == ";")
+    expected_rows = 2 * len(source.data) // max(len(opening) // len(top), 4 * width)
+    return Sheet(
+        source.name, "line", header, width, batches, True, title_rows, separator == ";", expected_rows
+    )
 
 
 def _opening(source: Source) -> str:
