@@ -19,7 +19,7 @@ SEPARATORS = ("\t", DOUBLE_COLON, ";", "|", ",")
 """On equal evidence the earlier wins, so that a decimal comma separates nothing."""
 MOST_COLUMNS = 20_000
 LONGEST_OPENING_LINE = 1_000_000
-CELLS_AT_ONCE = 1_000_000
+ROWS_AT_ONCE = 40_000
 SURPLUS = "surplus"
 
 
@@ -107,7 +107,7 @@ def _batches(source: Source, separator: str, skip: int, width: int) -> Iterator[
     )
     line = skip + 1
     try:
-        for batch in rows.collect_batches(chunk_size=CELLS_AT_ONCE // width):
+        for batch in rows.collect_batches(chunk_size=ROWS_AT_ONCE):
             batch = batch.with_row_index(LINE, line)
             line += len(batch)
             if quotes:  # A quoted cell may span lines.

@@ -110,7 +110,7 @@ def test_whatever_a_csv_writer_wrote_is_read_back(tmp_path_factory, rows, separa
 
 
 def test_ids_and_lines_hold_across_batches(read, monkeypatch):
-    monkeypatch.setattr(delimited, "CELLS_AT_ONCE", 300)
+    monkeypatch.setattr(delimited, "ROWS_AT_ONCE", 100)
     rows = [(f"r{k % 1700}", f"i\n{k % 7}", k % 5) for k in range(3000)]
     text = "rater,item,value\n" + "".join(f'{rater},"{item}",{value}\n' for rater, item, value in rows)
     [log] = read(text)
