@@ -89,6 +89,10 @@ class Case(NamedTuple):
 def explain(case: Case) -> Explanation:
     scale, item = case.scale, case.item
     mean = item.methods["mean"] if scale else float(case.record["level"])
+    reasons = _reasons(case, scale, mean) if scale else []
+    summary = _summary(case, scale, mean) if scale else _ranking_summary(case, mean)
+    if not any(reason.cause == "trust" for reason in reasons):
+        summary = f"{summary} {_discounting(case)}".strip()
     witnesses = [
         Witness(rater.rater, _step_value(level, scale), weight, _why(rater, weight, scale))
         for (_, level, weight), rater in zip(case.witnesses.tolist(), case.raters, strict=True)
@@ -98,8 +102,8 @@ def explain(case: Case) -> Explanation:
         case.method,
         item,
         mean,
-        _summary(case, scale, mean) if scale else _ranking_summary(case, mean),
-        _reasons(case, scale, mean) if scale else [],
+        summary,
+        reasons,
         _spread(case.bars, scale),
         trusted=[each for each in witnesses if each.weight >= DISCOUNTED_BELOW][:TRUSTED_SHOWN],
         discounted=[each for each in reversed(witnesses) if each.weight < DISCOUNTED_BELOW],
@@ -112,7 +116,7 @@ def decimals(scale: Scale | None) -> int:
     >>> decimals(Scale(1, 5, 1)), decimals(Scale(0, 100))
     (2, 1)
     """
-    return max(0, math.ceil(2.3 - math.log10(scale.width))) if scale else 2
+    return max(0, math.ceil(2.45 - math.log10(scale.width))) if scale else 2
 
 
 def counted(count: int, noun: str) -> str:
@@ -135,10 +139,10 @@ def _summary(case: Case, scale: Scale, mean: float) -> str:
     item, places = case.item, decimals(scale)
     gap, ratings = round(item.score, places) - round(mean, places), counted(item.count, "rating")
     if not gap:
-        return f"Its score, {item.score:.{places}f}, is the same as the plain mean of its {ratings}."
+        return f"Its score, {item.score:z.{places}f}, is the same as the plain mean of its {ratings}."
     return (
-        f"Its score, {item.score:.{places}f}, is {abs(gap):.{places}f} {'above' if gap > 0 else 'below'} "
-        f"the plain mean of its {ratings}, {mean:.{places}f}."
+        f"Its score, {item.score:z.{places}f}, is {abs(gap):.{places}f} {'above' if gap > 0 else 'below'} "
+        f"the plain mean of its {ratings}, {mean:z.{places}f}."
     )
 
 
@@ -148,7 +152,7 @@ def _ranking_summary(case: Case, mean: float) -> str:
     if f"{trusted:.0%}" != f"{mean:.0%}":
         text += f", or {trusted:.0%} when reliable raters count for more"
     text += f". Its score puts it {abs(score):.2f} standard deviations {'below' if score < 0 else 'above'} "
-    return f"{text}the average item. {_discounting(case, 'ranking')}".strip()
+    return f"{text}the average item."
 
 
 def _reasons(case: Case, scale: Scale, mean: float) -> list[Reason]:
@@ -182,14 +186,14 @@ def _causes(case: Case, scale: Scale, mean: float) -> Iterator[tuple[Cause, floa
     )
 
 
-def _discounting(case: Case, noun: str = "rating") -> str:
+def _discounting(case: Case) -> str:
     discounted, flagged, grouped = (int(case.record[name]) for name in ("discounted", "flagged", "grouped"))
     facts = [
         f"{discounted:,} count{'s' * (discounted == 1)} for less than half" if discounted else "",
         f"{flagged:,} came from {'a flagged rater' if flagged == 1 else 'flagged raters'}" if flagged else "",
     ]
     told = " and ".join(filter(None, facts)) + (f" ({grouped:,} acting in a group)" if grouped else "")
-    return told and f"Of its {counted(case.item.count, noun)}, {told}."
+    return told and f"Of its {counted(case.item.count, 'rating' if case.scale else 'ranking')}, {told}."
 
 
 def _why(rater: RaterRow, weight: float, scale: Scale | None) -> str:

@@ -14,6 +14,8 @@ from reputation.snapshot import Rankings, Ratings
 
 INTERVAL_DEVIATIONS = 3.29
 """The width of a normal's 90% interval."""
+LEAST_PUSH = 0.2
+"""Of a group's hardest push on any item. Anything weaker is more likely cover than a target."""
 
 _RATER = np.dtype([("bias", "<f4"), ("flagged", "<u2"), ("grouped", "<u2")])
 _SUMS = np.dtype(
@@ -73,8 +75,12 @@ def group_targets(snapshot: Ratings | Rankings, votes: Votes, group: Ints, items
     found["group"], found["item"] = np.divmod(pairs, snapshot.n_items)
     found["count"], found["level"] = count, np.bincount(place, votes.level[theirs]) / count
     trusted = items["level"][found["item"]] + items["trust"][found["item"]]
-    found = found[np.lexsort((-count * np.abs(found["level"] - trusted), found["group"]))]
-    return found[np.arange(len(found)) - np.searchsorted(found["group"], found["group"]) < evidence.TARGETS]
+    push = count * np.abs(found["level"] - trusted)
+    order = np.lexsort((-push, found["group"]))
+    found, push = found[order], push[order]
+    hardest = np.searchsorted(found["group"], found["group"])
+    kept = (np.arange(len(found)) - hardest < evidence.TARGETS) & (push >= LEAST_PUSH * push[hardest])
+    return found.compress(kept)
 
 
 def _weights(fit: Fit, votes: Votes) -> Floats:

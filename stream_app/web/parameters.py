@@ -78,9 +78,10 @@ class UpdatesQuery(BoardQuery, frozen=True):
     rater: Ids = ()
 
 
-def parse(request: web.Request, kind: type[Query]) -> Query:
+def parse(request: web.Request, kind: type[Query], lenient: bool = False) -> Query:
+    """A page is `lenient`, since links pick up parameters as they are shared. In the API, one is a typo."""
     given: dict[str, Any] = {}
-    for name in set(request.query):
+    for name in set(kind.__struct_fields__ if lenient else request.query).intersection(request.query):
         values = request.query.getall(name)
         if name not in _repeatable(kind) and len(values) > 1:
             raise InputError(f"`{name}` is given more than once")

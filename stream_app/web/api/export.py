@@ -44,12 +44,10 @@ class Exporter:
 
 
 def _write(file: IO[bytes], board: str, subject: Subject, rows: Rows) -> None:
-    from reputation.files.writing import to_csv
+    from reputation.files.writing import csv_pieces
     from state.scoreboard.tables import table_of
 
-    text = to_csv(table_of(board, subject, rows)).encode()
-    if not file.closed:
-        file.write(text)
+    file.writelines(piece.encode() for piece in csv_pieces(table_of(board, subject, rows)))
 
 
 async def _send(request: web.Request, file: IO[bytes], name: str) -> web.StreamResponse:

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl
 
 import jinja2
 from aiohttp import web
@@ -54,7 +55,7 @@ def routes(store: Store, gate: Gate) -> list[web.AbstractRouteDef]:
             shared = {"board": board, "flagged_total": reader.length("rater.flagged"), "query": query}
             return shared | {"places": account.decimals(board.scale)} | await page(reader, query)
 
-        query = parse(request, query_type(page))
+        query = parse(request, query_type(page), lenient=True)
         return _render(request, page.__name__, await read(store, query.board, ask))
 
     async def home(request: web.Request) -> web.Response:
@@ -66,7 +67,7 @@ def routes(store: Store, gate: Gate) -> list[web.AbstractRouteDef]:
         return await board_page(pages.leaderboard, request)
 
     async def board_list(request: web.Request) -> web.Response:
-        query = parse(request, BoardsQuery)
+        query = parse(request, BoardsQuery, lenient=True)
         return _render(request, "boards", {"query": query, "page": await boards.boards(store, query)})
 
     async def status(request: web.Request) -> web.Response:
@@ -75,9 +76,9 @@ def routes(store: Store, gate: Gate) -> list[web.AbstractRouteDef]:
         )
 
     async def sign_in(request: web.Request) -> web.Response:
-        form = await request.post()
-        wanted = _local(str(form.get("next", "/")))
-        if not gate.is_token(str(form.get("token", ""))):
+        form = dict(parse_qsl((await request.read()).decode(errors="replace")))
+        wanted = _local(form.get("next", "/"))
+        if not gate.is_token(form.get("token", "")):
             return _render(request, "sign_in", {"next": wanted, "wrong": True}, 401)
         response = web.Response(status=303, headers={"Location": wanted})
         gate.remember(request, response)

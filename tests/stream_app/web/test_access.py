@@ -48,8 +48,9 @@ async def test_a_token_guards_all_but_health(serve):
 
 async def test_signing_in_sets_a_cookie_and_stays_on_this_server(serve):
     site = await serve(http_token=TOKEN)
-    async with site.post("/sign-in", data={"token": "wrong"}) as response:
-        assert (response.status, len(response.cookies)) == (401, 0)
+    for wrong in {"token": "wrong"}, b"token=\xff", b"":
+        async with site.post("/sign-in", data=wrong) as response:
+            assert (response.status, len(response.cookies)) == (401, 0)
     form = {"token": TOKEN, "next": "//elsewhere.example"}
     async with site.post("/sign-in", data=form, allow_redirects=False) as response:
         assert response.headers["Location"] == "/"

@@ -88,10 +88,7 @@ async def test_flagged_raters_and_their_groups(site, store):
     assert [row["rater"] for row in members["rows"]] == ["ring1", "ring2"]
     (group,) = (await get(site, "groups", board="ring"))["rows"]
     assert group["size"] == 3
-    assert [(each["item"], each["count"], each["mean"]) for each in group["targets"]] == [
-        ("i2", 3, 1),
-        ("i1", 3, 4),
-    ]
+    assert [(each["item"], each["count"], each["mean"]) for each in group["targets"]] == [("i2", 3, 1)]
 
 
 @pytest.mark.parametrize(
