@@ -1,9 +1,11 @@
 """The engine's verbs: define a board, apply events, ban, delete, take a snapshot."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from reputation.arrays import Ints
 from reputation.definition import Definition
 from reputation.engine.boards import Boards
 from reputation.engine.rankings import RankingStore
@@ -122,15 +124,17 @@ class Engine:
         return int(self.boards.rows["replaced"][self.boards.row(name)])
 
     def banned(self, name: str) -> list[str]:
-        board = self.boards.row(name)
-        raters = self.raters.on_board(board) if self.boards.rows["banned"][board] else np.zeros(0, int)
-        return self.raters.ids(raters[self.raters.rows["banned"][raters] != 0])
+        return self.raters.ids(self._banned_on(self.boards.row(name)))
 
     def snapshot(self, name: str) -> Ratings | Rankings:
+        return self.freeze(name)()
+
+    def freeze(self, name: str) -> Callable[[], Ratings | Rankings]:
+        """Copy what a snapshot needs. The rest of the work can wait, and be done in any thread."""
         board, definition = self.boards.row(name), self.boards.definition(name)
         if definition and definition.scale:
-            return self.ratings.snapshot(board, definition.scale)
-        return self.rankings.snapshot(board)
+            return self.ratings.freeze(board, definition.scale)
+        return self.rankings.freeze(board, self._banned_on(board))
 
     def ids(self, snapshot: Ratings | Rankings) -> tuple[list[str], list[str]]:
         """The ids of a snapshot's items, and of its raters."""
@@ -152,3 +156,7 @@ class Engine:
     def reindex(self) -> None:
         for table in (self.boards, self.raters, self.items, self.ratings, self.rankings):
             table.reindex()
+
+    def _banned_on(self, board: int) -> Ints:
+        raters = self.raters.on_board(board) if self.boards.rows["banned"][board] else np.zeros(0, int)
+        return raters.compress(self.raters.rows["banned"][raters])

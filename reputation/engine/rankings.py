@@ -2,6 +2,8 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
 from itertools import accumulate, chain
 
 import msgspec
@@ -17,7 +19,7 @@ from reputation.snapshot import Rankings, renumber
 ENTRY = np.dtype([("item", "<i4"), ("rank", "<i4")])
 
 
-class StoredRanking(msgspec.Struct, array_like=True, gc=False):
+class StoredRanking(msgspec.Struct, array_like=True, frozen=True, gc=False):
     rater: int
     list_id: str
     time: float = -math.inf
@@ -46,8 +48,8 @@ class RankingStore(Column[StoredRanking]):
             if order and stored.entries:
                 self._boards.rows["replaced"][on] += 1
             if time >= stored.time:
-                stored.time = time
-                stored.entries, stored.below = (entries[event], order.below) if order else (b"", False)
+                listed, below = (entries[event], order.below) if order else (b"", False)
+                self.rows[row] = StoredRanking(rater, list_id, time, listed, below)
                 touched.append(row)
         self.unsaved.add(np.array(touched, int))
 
@@ -64,20 +66,14 @@ class RankingStore(Column[StoredRanking]):
         for row in self._by_key[board].values():
             entries = np.frombuffer(self.rows[row].entries, ENTRY)
             if item in entries["item"]:
-                self.rows[row].entries = entries[entries["item"] != item].tobytes()
+                kept = entries[entries["item"] != item].tobytes()
+                self.rows[row] = msgspec.structs.replace(self.rows[row], entries=kept)
                 touched.append(row)
         self.unsaved.add(np.array(touched, int))
 
-    def snapshot(self, board: int) -> Rankings:
-        lists = [self.rows[row] for row in self._by_key[board].values()]
-        banned = self._raters.rows["banned"][[stored.rater for stored in lists]].tolist()
-        lists = [stored for stored, out in zip(lists, banned, strict=True) if stored.entries and not out]
-        entries = np.frombuffer(b"".join([stored.entries for stored in lists]), ENTRY)
-        rater_key, rater = renumber(np.array([stored.rater for stored in lists], np.int32))
-        item_key, item = renumber(entries["item"])
-        below = np.array([stored.below for stored in lists], bool)
-        start = np.cumsum([0] + [len(stored.entries) for stored in lists]) // ENTRY.itemsize
-        return Rankings(rater_key, item_key, rater, below, start, item, entries["rank"].copy())
+    def freeze(self, board: int, banned: Ints) -> Callable[[], Rankings]:
+        lists = list(map(self.rows.__getitem__, self._by_key[board].values()))
+        return partial(_snapshot, lists, set(banned.tolist()))
 
     def reindex(self) -> None:
         boards = self._raters.rows["board"][[stored.rater for stored in self.rows]].tolist()
@@ -94,3 +90,13 @@ class RankingStore(Column[StoredRanking]):
         entries["rank"] = list(chain.from_iterable(order.ranks for order in orders))
         ends = zip(batch.orders, accumulate(lengths), lengths, strict=True)
         return {event: entries[end - length : end].tobytes() for event, end, length in ends}
+
+
+def _snapshot(every_list: list[StoredRanking], banned: set[int]) -> Rankings:
+    lists = [stored for stored in every_list if stored.entries and stored.rater not in banned]
+    entries = np.frombuffer(b"".join([stored.entries for stored in lists]), ENTRY)
+    rater_key, rater = renumber(np.array([stored.rater for stored in lists], np.int32))
+    item_key, item = renumber(entries["item"])
+    below = np.array([stored.below for stored in lists], bool)
+    start = np.cumsum([0] + [len(stored.entries) for stored in lists]) // ENTRY.itemsize
+    return Rankings(rater_key, item_key, rater, below, start, item, entries["rank"].copy())

@@ -1,6 +1,7 @@
 """The ratings of every board: one row per rater and item, in which the latest time wins."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -58,16 +59,23 @@ class RatingStore(Table):
         self.rows["value"][rows], self.rows["time"][rows] = math.nan, -math.inf
         self.unsaved.add(rows)
 
-    def snapshot(self, board: int, scale: Scale) -> Ratings:
-        rows = self.by_board.of(board)
+    def freeze(self, board: int, scale: Scale) -> Callable[[], Ratings]:
+        rows, items = self.by_board.of(board), self._items.on_board(board)
         key, rater, item = (np.empty(len(rows), np.int32) for _ in range(3))
         value, time = np.empty(len(rows)), np.empty(len(rows))
         size = _copy_counted(self.rows, rows, key, rater, item, value, time)
-        rater_key, rater_number = renumber(rater[:size])
-        item_key, item_number = renumber(item[:size])
-        live = self._items.rows.take(item_key)
-        columns = key[:size], rater_number, item_number, value[:size], time[:size]
-        return Ratings(rater_key, item_key, scale, *columns, live["score"].copy(), live["steadiness"].copy())
+        item_rows = self._items.rows.take(items)
+
+        def finish() -> Ratings:
+            rater_key, rater_number = renumber(rater[:size])
+            item_key, item_number = renumber(item[:size])
+            live = item_rows.take(np.searchsorted(items, item_key))
+            columns = key[:size], rater_number, item_number, value[:size], time[:size]
+            return Ratings(
+                rater_key, item_key, scale, *columns, live["score"].copy(), live["steadiness"].copy()
+            )
+
+        return finish
 
     def reindex(self) -> None:
         _enlist_all(self._live(), self.size)

@@ -7,7 +7,7 @@ from 0 to 1. Its score is its mean position, with one pseudo-vote at a half.
 import numpy as np
 
 from reputation.arrays import Floats, Ints, Mask
-from reputation.compiled import in_place
+from reputation.compiled import in_place, inlined
 from reputation.snapshot import Rankings
 
 
@@ -16,7 +16,17 @@ def mean_position(rankings: Rankings, weight: Floats | None = None) -> Floats:
     weight = np.ones(len(rankings.rater)) if weight is None else weight
     tally = np.zeros((rankings.n_items, 2))
     points, votes = _tally(rankings.start, rankings.item, rankings.rank, rankings.below, weight, tally)
-    return (tally[:, 0] + points + 0.5) / (tally[:, 1] + votes + 1)
+    return with_pseudo_vote(tally[:, 0] + points, tally[:, 1] + votes)
+
+
+def with_pseudo_vote(points: Floats, votes: Floats) -> Floats:
+    return (points + 0.5) / (votes + 1)
+
+
+@inlined
+def position(lower: int, tied: int, compared: int) -> float:
+    """`tied` counts the item itself."""
+    return (lower + (tied - 1) / 2) / (compared - 1)
 
 
 @in_place
@@ -35,15 +45,15 @@ def _tally(
         if compared < 2:
             continue
         unlisted = compared - (end - first)
-        per_place = weight[each] / (compared - 1)
-        last_points, last_votes = (per_place * (unlisted - 1) / 2, weight[each]) if unlisted else (0.0, 0.0)
+        last_votes = weight[each] if unlisted else 0.0
+        last_points = last_votes * position(0, unlisted, compared)
         shared_points += last_points
         shared_votes += last_votes
         while first < end:
             after = first + 1
             while after < end and rank[after] == rank[first]:
                 after += 1
-            points = per_place * (unlisted + end - after + (after - first - 1) / 2)
+            points = weight[each] * position(unlisted + end - after, after - first, compared)
             for entry in range(first, after):
                 tally[item[entry], 0] += points - last_points
                 tally[item[entry], 1] += weight[each] - last_votes

@@ -19,6 +19,7 @@ from state.journal import journal_key
 from state.scoreboard.layout import GROUP, ID_FIELDS, SEGMENT_BYTES, Scoreboard, Section, Subject, Summary
 from state.store import Store
 
+Ids: TypeAlias = list[str] | pl.Series
 Sections: TypeAlias = dict[str, NDArray[Any]]
 
 ABANDONED_SECONDS = 600
@@ -40,9 +41,7 @@ return 1
 """
 
 
-def pack(
-    item_ids: list[str], rater_ids: list[str], verdict: Verdict, snapshot: Ratings | Rankings
-) -> Sections:
+def pack(item_ids: Ids, rater_ids: Ids, verdict: Verdict, snapshot: Ratings | Rankings) -> Sections:
     items, item_numbers = _pack("item", item_ids, verdict.items, ["score", *verdict.fits])
     raters, rater_numbers = _pack("rater", rater_ids, verdict.raters, ["reputation"])
     votes = votes_of(snapshot)
@@ -87,9 +86,7 @@ async def _swap(store: Store, partition: int, epoch: int, board: str, scoreboard
         raise FencedError("Redis has a newer owner, or was flushed")
 
 
-def _pack(
-    subject: Subject, ids: list[str], columns: Columns, sortable: Iterable[str]
-) -> tuple[Sections, Ints]:
+def _pack(subject: Subject, ids: Ids, columns: Columns, sortable: Iterable[str]) -> tuple[Sections, Ints]:
     """The sections, and the snapshot's number for each of their rows."""
     unsorted = pl.Series(ids, dtype=pl.String)
     order = unsorted.arg_sort()

@@ -48,7 +48,9 @@ class Shard:
         self._live_outlet = Outlet(services, "live", journal.partition, journal.epoch)
         self._scores_outlet = Outlet(services, "scores", journal.partition, journal.epoch)
         self._live = LivePublisher(replica.engine, self._lock, self._live_outlet, pace)
-        self.refresher = Refresher(services, journal, replica, self._lock, self._scores_outlet)
+        self.refresher = Refresher(
+            services.settings.refresh_seconds, journal, replica, self._lock, self._scores_outlet
+        )
 
     async def run(self, deliver: Callable[[tuple[Self, list[Entry]]], Awaitable[None]]) -> None:
         """Runs until cancelled, or fenced."""
@@ -180,7 +182,7 @@ class Shard:
             epoch=self._journal.epoch,
             ledger_lag=self._lag,
             waiting=self.refresher.waiting(),
-            failures=self.refresher.failures(),
+            failures=self.refresher.failures,
             offset=self.replica.position.offset if self.refresher.started else 0,
         )
         await activity.report(self._services.store, report)

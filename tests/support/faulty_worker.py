@@ -4,7 +4,7 @@ import threading
 
 from reputation.passes import run_pass
 from stream_app.settings import Settings
-from stream_app.worker import process, refresh
+from stream_app.worker import board_pass, process
 
 RAISES, HANGS = 7, 8
 
@@ -18,5 +18,5 @@ def faulty_pass(snapshot, definition, **options):
 
 
 if __name__ == "__main__":
-    refresh.run_pass = faulty_pass
+    board_pass.run_pass = faulty_pass
     process.run_worker(Settings())

@@ -1,18 +1,69 @@
 """Borda on ratings: each rater's values order their items, and only that order counts."""
 
+import math
+
 import numpy as np
 
-from reputation.arrays import Ints
+from reputation.arrays import Floats, Ints
 from reputation.compiled import in_place
 from reputation.definition import Definition
+from reputation.halves import Halves
 from reputation.methods.fit import Fit
-from reputation.methods.positions import mean_position
+from reputation.methods.positions import mean_position, position, with_pseudo_vote
 from reputation.snapshot import Rankings, Ratings
+
+CELLS_PER_RATING = 4
+"""The largest table of raters by steps that is still quicker than sorting."""
 
 
 def fit(ratings: Ratings, definition: Definition, memory: None = None) -> Fit:
-    position = mean_position(_as_rankings(ratings))
-    return Fit(position, score=ratings.scale.low + position * ratings.scale.width)
+    scale = ratings.scale
+    levels = round(scale.width / scale.step) + 1 if scale.step else math.inf
+    if levels * ratings.n_raters <= CELLS_PER_RATING * len(ratings.value):
+        mean = _by_counting(ratings, int(levels))
+    else:
+        mean = mean_position(_as_rankings(ratings))
+    return Fit(mean, score=scale.low + mean * scale.width)
+
+
+def _by_counting(ratings: Ratings, levels: int) -> Floats:
+    """On a scale of few steps nothing needs sorting: positions follow from how often a rater gives each."""
+    low, per_step = float(ratings.scale.low), (levels - 1) / ratings.scale.width
+    with Halves(ratings.rater, ratings.item, ratings.value) as halves:
+        table = halves.total(_count_levels, (ratings.n_raters, levels), low, per_step)
+        _counts_to_positions(table)
+        points, votes = halves.total(_add_positions, (ratings.n_items, 2), low, per_step, table).T
+    return with_pseudo_vote(points, votes)
+
+
+@in_place
+def _count_levels(rater: Ints, item: Ints, value: Floats, low: float, per_step: float, table: Floats) -> None:
+    for row in range(len(value)):
+        table[np.uint32(rater[row]), np.uint32((value[row] - low) * per_step + 0.5)] += 1
+
+
+@in_place
+def _counts_to_positions(table: Floats) -> None:
+    """The positions of a rater with one rating come out as 0 / 0."""
+    for rater in range(len(table)):
+        lower, compared = 0, 0
+        for level in range(table.shape[1]):
+            compared += int(table[rater, level])
+        for level in range(table.shape[1]):
+            tied = int(table[rater, level])
+            table[rater, level] = position(lower, tied, compared)
+            lower += tied
+
+
+@in_place
+def _add_positions(
+    rater: Ints, item: Ints, value: Floats, low: float, per_step: float, table: Floats, tally: Floats
+) -> None:
+    for row in range(len(value)):
+        points = table[np.uint32(rater[row]), np.uint32((value[row] - low) * per_step + 0.5)]
+        votes = not math.isnan(points)
+        tally[np.uint32(item[row]), 0] += points if votes else 0.0
+        tally[np.uint32(item[row]), 1] += votes
 
 
 def _as_rankings(ratings: Ratings) -> Rankings:
@@ -26,13 +77,11 @@ def _as_rankings(ratings: Ratings) -> Rankings:
 
 def _rank_values(ratings: Ratings) -> tuple[Ints, Ints]:
     """The ratings from highest to lowest, and each one's rank among the values."""
-    scale = ratings.scale
-    if scale.step and scale.width / scale.step < 255:  # NumPy sorts bytes in linear time.
-        steps_down = np.rint((scale.high - ratings.value) / scale.step).astype(np.uint8)
-        return np.argsort(steps_down, kind="stable"), steps_down.astype(np.int32)
-    best_first = np.argsort(-ratings.value)
+    step = ratings.scale.step
+    value = np.rint((ratings.value - ratings.scale.low) / step) if step else ratings.value
+    best_first = np.argsort(-value)
     rank = np.zeros(len(best_first), np.int32)
-    rank[best_first[1:]] = np.cumsum(np.diff(ratings.value[best_first]) < 0)
+    rank[best_first[1:]] = np.cumsum(np.diff(value[best_first]) < 0)
     return best_first, rank
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from reputation.arrays import Floats, Ints
 from reputation.compiled import in_place
+from reputation.halves import Halves
 from reputation.methods.fit import Fit
 from reputation.snapshot import Ratings
 
@@ -24,46 +25,44 @@ def filter_iteratively(ratings: Ratings, paper: bool, weigh: Callable[[Floats, f
     """`weigh` turns the raters' variances, and the least that one may be, into their weights."""
     unit = 1.0 if paper else ratings.scale.width / FIVE_STARS_WIDTH
     pseudo, least = 0 if paper else PSEUDO_RATINGS, LEAST_VARIANCE * unit**2
-    columns = ratings.rater, ratings.item, ratings.value
     share = 1 / (ratings.rater_count + pseudo)
     score, notes = ratings.item_mean.copy(), []
-    variance, sums = np.empty(ratings.n_raters), np.empty((ratings.n_items, 2))
-    for _ in range(MOST_ITERATIONS):
-        pooled = _sum_squares(*columns, score, variance) / len(ratings.value)
-        variance += pseudo * pooled
-        variance *= share
-        weight = weigh(variance, least)
-        if _move_scores(*columns, weight, sums, score) < THRESHOLD * unit:
-            break
-    else:
-        notes.append(f"did not converge in {MOST_ITERATIONS:,} iterations")
+    with Halves(ratings.rater, ratings.item, ratings.value) as halves:
+        for _ in range(MOST_ITERATIONS):
+            variance = halves.total(_add_squares, ratings.n_raters, score)
+            pooled = float(variance.sum()) / len(ratings.value)
+            variance += pseudo * pooled
+            variance *= share
+            weight = weigh(variance, least)
+            if (
+                _move_scores(halves.total(_add_weighted, (ratings.n_items, 2), weight), score)
+                < THRESHOLD * unit
+            ):
+                break
+        else:
+            notes.append(f"did not converge in {MOST_ITERATIONS:,} iterations")
     typical = max(pooled, least)
     score = score.clip(ratings.scale.low, ratings.scale.high)
     return Fit(score, weight=weight, reputation=typical / (typical + variance), notes=notes)
 
 
 @in_place
-def _sum_squares(rater: Ints, item: Ints, value: Floats, score: Floats, squares: Floats) -> float:
-    """Fill in each rater's sum of squared errors, and return the total."""
-    squares.fill(0)
-    total = 0.0
-    for row in range(len(value)):
-        square = (value[row] - score[np.uint32(item[row])]) ** 2
-        squares[np.uint32(rater[row])] += square
-        total += square
-    return total
+def _add_squares(rater: Ints, item: Ints, value: Floats, score: Floats, squares: Floats) -> None:
+    for row in range(len(value)):  # Unsigned indices spare a check for negative ones.
+        squares[np.uint32(rater[row])] += (value[row] - score[np.uint32(item[row])]) ** 2
 
 
 @in_place
-def _move_scores(
-    rater: Ints, item: Ints, value: Floats, weight: Floats, sums: Floats, score: Floats
-) -> float:
-    """Set each score to its weighted mean, unless it has no weight, and return the RMS change."""
-    sums.fill(0)
+def _add_weighted(rater: Ints, item: Ints, value: Floats, weight: Floats, sums: Floats) -> None:
     for row in range(len(value)):
         trust, rated = weight[np.uint32(rater[row])], np.uint32(item[row])
         sums[rated, 0] += trust
         sums[rated, 1] += trust * value[row]
+
+
+@in_place
+def _move_scores(sums: Floats, score: Floats) -> float:
+    """Set each score to its weighted mean, unless it has no weight, and return the RMS change."""
     change = 0.0
     for each in range(len(score)):
         if sums[each, 0] > 0:
