@@ -70,6 +70,9 @@ services:
       # Inside a container it must listen beyond loopback, and without a token it refuses to.
       REPUTATION_HTTP_HOST: 0.0.0.0
       REPUTATION_HTTP_TOKEN: ${REPUTATION_HTTP_TOKEN:-}
+    healthcheck:
+      test: ["CMD", "python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8080/healthz')"]
+      interval: 10s
 
 volumes:
   kafka:

@@ -10,6 +10,7 @@ from aiokafka.partitioner import DefaultPartitioner
 
 from reputation.errors import ReputationError
 from stream_app.kafka.clients import BATCH_BYTES, NO_HEADERS, send_all
+from stream_app.kafka.internals import abandon
 
 PATIENCE_SECONDS = 60
 
@@ -50,11 +51,7 @@ class Outbox:
         """Gives up on whatever Kafka has not confirmed."""
         unconfirmed, self._failure = self._failure or self._sending, self._failure or "the client is closed"
         if unconfirmed:
-            # An idempotent producer retries for ever, even in `stop`, and has no public way to give up.
-            self._producer._message_accumulator.fail_all(KafkaError(self._failure))
-            (sender := self._producer._sender.sender_task).cancel()
-            await self._producer.client.close()
-            await asyncio.wait([sender])
+            await abandon(self._producer)
 
     async def _acknowledged(self) -> None:
         if self._sending:

@@ -1,5 +1,6 @@
 """Kafka clients, set up alike everywhere."""
 
+import asyncio
 import ssl
 import time
 from collections.abc import AsyncIterator, Iterable
@@ -11,6 +12,7 @@ from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import KafkaError
 
 from reputation.errors import InputError, ReputationError
+from stream_app.kafka.internals import abandon
 from stream_app.settings import Settings
 
 Headers: TypeAlias = list[tuple[str, bytes]]
@@ -37,7 +39,11 @@ async def producer(settings: Settings, **options: Any) -> AsyncIterator[AIOKafka
     options = {"enable_idempotence": True, "max_batch_size": BATCH_BYTES} | options
     client = AIOKafkaProducer(**_connection(settings), **options)
     async with _running(settings, client, client.stop):
-        yield client
+        try:
+            yield client
+        except asyncio.CancelledError:
+            await abandon(client)
+            raise
 
 
 @asynccontextmanager

@@ -17,7 +17,7 @@ from aiokafka.errors import KafkaError
 
 from reputation.errors import ReputationError
 from reputation.warm_up import warm_up
-from stream_app.kafka.bare_records import use_bare_records
+from stream_app.kafka.internals import use_bare_records
 from stream_app.settings import Settings
 from stream_app.worker.app import create_app
 from stream_app.worker.group import Group

@@ -1,8 +1,11 @@
+import asyncio
+import signal
+
 from aiokafka import ConsumerRecord
 from aiokafka.consumer import fetcher
 
 from stream_app.kafka import clients
-from stream_app.kafka.bare_records import use_bare_records
+from stream_app.kafka.internals import use_bare_records
 from stream_app.kafka.topics import ensure_topics
 
 
@@ -32,3 +35,24 @@ async def test_bare_records_say_what_ordinary_ones_do(deployment, monkeypatch):
     bare_type, bare = await read_all(settings, partition)
     assert bare == ordinary
     assert ordinary_type is ConsumerRecord is not bare_type
+
+
+async def test_a_producer_can_be_cancelled_while_kafka_is_silent(deployment):
+    partition, sending = (await ensure_topics(deployment.settings)).events[0], asyncio.Event()
+
+    async def send():
+        async with clients.producer(deployment.settings) as producer:
+            await clients.send_all(producer, partition, [(None, b"heard", [])])
+            deployment.stack.kafka.signal(signal.SIGSTOP)
+            sending.set()
+            await clients.send_all(producer, partition, [(None, b"unheard", [])])
+
+    task = asyncio.create_task(send())
+    try:
+        await sending.wait()
+        await asyncio.sleep(0.2)
+        task.cancel()
+        await asyncio.wait([task], timeout=30)
+        assert task.cancelled()
+    finally:
+        deployment.stack.kafka.signal(signal.SIGCONT)
