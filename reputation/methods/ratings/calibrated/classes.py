@@ -15,12 +15,15 @@ from reputation.methods.ratings.calibrated.lanes import WIDTH
 from reputation.methods.ratings.calibrated.votes import Singles
 
 LOUDEST, QUIETEST, USUAL_NOISE = 1.2, 3e-4, 0.2
+"""Standard deviations, as shares of the scale's width."""
 QUIETEST_IN_STEPS = 0.08
 """Below this, noise vanishes in the rounding."""
 HALF_SLOPE_NOISE, NO_SLOPE_NOISE, CONTRARY_NOISE = (0.12, 0.28), (0.07, 0.14, 0.28), 0.25
 STRATA = np.array([2, 4, 10])
 """Shares of the classes are learned apart for raters with 1, 2 to 3, 4 to 9, and 10 or more ratings."""
 IMAGINED_RATERS, POOLED_RATERS, SPILL = 5, 20, 0.1
+"""How many raters the prior counts for on a board, and the board in a stratum; and the share of each noise
+level's raters that is passed to each neighbour."""
 
 
 class Habit(enum.IntEnum):

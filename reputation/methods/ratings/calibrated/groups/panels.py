@@ -69,12 +69,12 @@ def _cluster(
         for each in range(len(raters)):
             if cluster[each] == one or cluster[each] == other:
                 cluster[each], members[size], size = one, raters[each], size + 1
-        evidence, within = collusion(members[:size], 0, votes, ledger), max(best[one], best[other])
-        best[one] = max(evidence, within)
+        evidence, of_parts = collusion(members[:size], 0, votes, ledger), max(best[one], best[other])
+        best[one] = max(evidence, of_parts)
         ratings = 0
         for member in members[:size]:
             ratings += votes.per_rater[member]
-            if evidence > max(within, PROOF):
+            if evidence > max(of_parts, PROOF):
                 join(members[0], member, leader)
         proven |= evidence > PROOF
         suspicion = max(suspicion, min(evidence, 1.0) * min(2 * ratings / len(votes.item), 1.0))
