@@ -1,6 +1,6 @@
 """A batch pass: run the methods on a snapshot, and gather what they say into named columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -37,12 +37,11 @@ def run_pass(
     snapshot: Ratings | Rankings,
     definition: Definition,
     methods: Sequence[str] = (),
-    memory: Mapping[str, Any] | None = None,
 ) -> Verdict:
-    """Run the given methods, the first deciding, or else all of them. `memory` is by method."""
+    """Run the given methods, the first deciding, or else all of them."""
     deciding = methods[0] if methods else definition.method or default_method(definition.kind)
     names = list(dict.fromkeys(methods or METHODS[definition.kind]))
-    fits = {name: _fit(name, snapshot, definition, (memory or {}).get(name)) for name in names}
+    fits = {name: _fit(name, snapshot, definition) for name in names}
     notes = _notes(fits)
     if isinstance(snapshot, Rankings):
         notes += _disagreement(fits)
@@ -65,9 +64,9 @@ def ranks(score: Floats) -> Ints:
     return rank
 
 
-def _fit(name: str, snapshot: Ratings | Rankings, definition: Definition, memory: Any) -> Fit:
+def _fit(name: str, snapshot: Ratings | Rankings, definition: Definition) -> Fit:
     fit = load_method(definition.kind, name)
-    return fit(snapshot, definition, memory) if snapshot.n_items else Fit(np.zeros(0))
+    return fit(snapshot, definition) if snapshot.n_items else Fit(np.zeros(0))
 
 
 def _items(snapshot: Ratings | Rankings, fits: dict[str, Fit], deciding: str) -> Columns:

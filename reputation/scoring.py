@@ -91,12 +91,6 @@ def engine_for(methods: Sequence[str]) -> Engine:
     return Engine(live=_needs_every_rating(methods))
 
 
-def discard(engine: Engine) -> None:
-    """Free an engine's arrays now. Its ratings and their index refer to each other, and the collector of
-    such cycles counts objects, not bytes, so a loop over logs could fill the memory before it ran."""
-    vars(engine.ratings).clear()
-
-
 def score_board(engine: Engine, board: str, methods: Sequence[str] = ()) -> BoardScores:
     definition, snapshot = engine.boards.definition(board), engine.snapshot(board)
     assert definition is not None
@@ -114,9 +108,7 @@ def score_log(log: Log, definition: Definition, methods: Sequence[str] = ()) -> 
     engine = engine_for(methods)
     engine.define(log.board, definition)
     engine.load(log)
-    scores = score_board(engine, log.board, methods)
-    discard(engine)
-    return scores
+    return score_board(engine, log.board, methods)
 
 
 def score_logs(

@@ -22,8 +22,8 @@ def settle(log: RatingLog, scale: Scale) -> tuple[Ratings, int]:
     log = log if counts.all() else log[counts]
     (rater_key, rater), (item_key, item) = _in_use(log.rater), _in_use(log.item)
     value, time = (np.require(column, float, ["C", "W"]) for column in (log.value, log.time))
-    key, not_live = np.arange(len(log), dtype=np.int32), np.zeros(len(item_key))
-    return Ratings(rater_key, item_key, scale, key, rater, item, value, time, not_live, not_live), replaced
+    not_live = np.zeros(len(item_key))
+    return Ratings(rater_key, item_key, scale, rater, item, value, time, not_live, not_live), replaced
 
 
 def _latest(log: RatingLog) -> tuple[RatingLog, int]:

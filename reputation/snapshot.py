@@ -17,7 +17,7 @@ class Snapshot:
     """Raters and items are numbered from 0 with no gaps, and each has something that counts.
 
     Those numbers change between snapshots. The keys do not: they ascend, and name the same rater or
-    item in every snapshot of a board, so a method can carry what it learned from one to the next.
+    item in every snapshot of a board.
     """
 
     rater_key: Ints
@@ -37,8 +37,6 @@ class Ratings(Snapshot):
     """The ratings that count, at most one per rater and item, in the order that the pairs first arrived."""
 
     scale: Scale
-    key: Ints
-    """Names each rater and item pair across snapshots, and ascends."""
     rater: Ints
     item: Ints
     value: Floats

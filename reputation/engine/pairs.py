@@ -11,20 +11,18 @@ _AHEAD = 16
 
 
 class Pairs:
-    def __init__(self, ratings: Table) -> None:
-        self._ratings = ratings
+    def __init__(self) -> None:
         self._slots: Ints = np.zeros(0, np.int32)
 
-    def reserve(self, size: int) -> None:
+    def reserve(self, ratings: Table, size: int) -> None:
         if 2 * size > len(self._slots):
             self._slots = np.zeros(1 << (2 * size).bit_length(), np.int32)
-            _index(self._slots, self._ratings.rows, self._ratings.size)
+            _index(self._slots, ratings.rows, ratings.size)
 
-    def place(self, rater: Ints, item: Ints) -> Ints:
+    def place(self, ratings: Table, rater: Ints, item: Ints) -> Ints:
         """The row of each pair. New pairs get empty rows, in order of arrival."""
-        ratings = self._ratings
         ratings.reserve(ratings.size + len(rater))
-        self.reserve(ratings.size + len(rater))
+        self.reserve(ratings, ratings.size + len(rater))
         rows = np.empty(len(rater), np.uint32)
         ratings.size = _place(self._slots, ratings.rows, ratings.size, rater, item, rows)
         return rows

@@ -25,14 +25,14 @@ class RatingStore(Table):
     def __init__(self, boards: Table, raters: Roster, items: Roster, live: bool) -> None:
         super().__init__(RATING)
         self._boards, self._raters, self._items, self._is_live = boards, raters, items, live
-        self._pairs = Pairs(self)
+        self._pairs = Pairs()
         self._sums = np.zeros(0, mizzaro.SUMS)
         self.by_board, self.by_rater, self.by_item, self._watchers = (Lists.empty() for _ in range(4))
 
     def record(self, rater: Ints, item: Ints, value: Floats, time: Floats) -> None:
         """Apply ratings in order. A value of NaN retracts."""
         listed = self.size
-        rows = self._pairs.place(rater, item)
+        rows = self._pairs.place(self, rater, item)
         changed = np.zeros(len(rows), bool)
         _record(self._live(), self._is_live, listed, rows, value, time, changed)
         if self._is_live:
@@ -61,16 +61,16 @@ class RatingStore(Table):
 
     def freeze(self, board: int, scale: Scale) -> Callable[[], Ratings]:
         rows, items = self.by_board.of(board), self._items.on_board(board)
-        key, rater, item = (np.empty(len(rows), np.int32) for _ in range(3))
+        rater, item = np.empty(len(rows), np.int32), np.empty(len(rows), np.int32)
         value, time = np.empty(len(rows)), np.empty(len(rows))
-        size = _copy_counted(self.rows, rows, key, rater, item, value, time)
+        size = _copy_counted(self.rows, rows, rater, item, value, time)
         item_rows = self._items.rows.take(items)
 
         def finish() -> Ratings:
             rater_key, rater_number = renumber(rater[:size])
             item_key, item_number = renumber(item[:size])
             live = item_rows.take(np.searchsorted(items, item_key))
-            columns = key[:size], rater_number, item_number, value[:size], time[:size]
+            columns = rater_number, item_number, value[:size], time[:size]
             return Ratings(
                 rater_key, item_key, scale, *columns, live["score"].copy(), live["steadiness"].copy()
             )
@@ -79,7 +79,7 @@ class RatingStore(Table):
 
     def reindex(self) -> None:
         _enlist_all(self._live(), self.size)
-        self._pairs.reserve(self.size)
+        self._pairs.reserve(self, self.size)
 
     def _touch(self, rows: Ints) -> None:
         self.unsaved.add(rows)
@@ -156,14 +156,12 @@ def _enlist_all(live: Live, size: int) -> None:
 
 
 @in_place
-def _copy_counted(
-    ratings: Records, rows: Ints, key: Ints, rater: Ints, item: Ints, value: Floats, time: Floats
-) -> int:
+def _copy_counted(ratings: Records, rows: Ints, rater: Ints, item: Ints, value: Floats, time: Floats) -> int:
     size = 0
     for row in rows:
         rating = ratings[row]
         if rating.weight > 0:
-            key[size], rater[size], item[size] = row, rating.rater, rating.item
+            rater[size], item[size] = rating.rater, rating.item
             value[size], time[size] = rating.value, rating.time
             size += 1
     return size

@@ -1,6 +1,6 @@
 """The registry of methods.
 
-A method is a module with `fit(snapshot, definition, memory=None) -> Fit`. One line here makes it known
+A method is a module with `fit(snapshot, definition) -> Fit`. One line here makes it known
 to the stream, the command line, the reports and the shared tests. The last of each kind is its default.
 """
 

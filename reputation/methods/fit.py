@@ -3,7 +3,6 @@
 import enum
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
 
 from reputation.arrays import Floats, Ints
 
@@ -56,5 +55,3 @@ class Fit:
 
     notes: list[str] = field(default_factory=list)
     """Sentences for the user, such as that the method did not converge."""
-    memory: Any = None
-    """Handed back with the board's next snapshot, for a warm start. It is never stored."""

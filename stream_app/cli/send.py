@@ -35,7 +35,7 @@ def send(
         raise InputError("--speed must be above 0")
     given = None if scale is None else Scale.parse(scale)
     with progress(f"Reading {file}"):
-        logs = read_logs(file, board=board, columns=columns, grid=grid, unlisted=unlisted)
+        logs = read_logs(file, board=board, columns=columns, grid=grid, unlisted=unlisted, notify=say)
     run(_send(logs, given, speed, wait))
 
 

@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial, wraps
 from pathlib import Path
 from typing import Any
+from weakref import WeakMethod
 
 import faust
 
@@ -17,7 +18,6 @@ from stream_app.worker import guard
 from stream_app.worker.group import Group
 from stream_app.worker.intake import Run, take_in
 from stream_app.worker.owner import Owner
-from stream_app.worker.refresh import Refresher
 from stream_app.worker.services import Services
 from stream_app.worker.shard import Shard
 
@@ -26,6 +26,9 @@ SHARDS_AT_ONCE = 4
 """So that a long command on one partition holds up no other."""
 PASSES_AT_ONCE = 2
 """In each of two queues. Slow boards have their own, so that quick ones never wait for them."""
+
+Job = tuple[WeakMethod[Callable[[Any], Awaitable[None]]], Any]
+"""A method and its argument. Faust holds on to an agent's last message, which must not keep a shard alive."""
 
 
 class _App(faust.App):  # type: ignore[misc]
@@ -47,13 +50,16 @@ def create_app(
             await take_in(services, run)
             group.acknowledge(run)
 
-    async def board_agent(runs: AsyncIterator[tuple[Shard, list[Entry]]]) -> None:
-        async for shard, entries in runs:
-            await shard.apply(entries)
+    async def board_agent(runs: AsyncIterator[Job]) -> None:
+        async for apply, entries in runs:
+            await _call(apply, entries)
 
-    async def periodic_agent(due: AsyncIterator[tuple[Refresher, str]]) -> None:
-        async for refresher, board in due:
-            await refresher.refresh(board)
+    async def periodic_agent(due: AsyncIterator[Job]) -> None:
+        async for refresh, board in due:
+            await _call(refresh, board)
+
+    async def deliver(shard: Shard, entries: list[Entry]) -> None:
+        await ledger_runs.put((WeakMethod(shard.apply), entries))
 
     async def read_events() -> None:
         while True:
@@ -62,9 +68,8 @@ def create_app(
     async def tick() -> None:
         while True:
             await asyncio.sleep(TICK_SECONDS)
-            for shard in list(owner.shards.values()):
-                for board, is_slow in shard.refresher.take_due():
-                    await (slow_boards if is_slow else quick_boards).put((shard.refresher, board))
+            for is_slow, job in _due(owner):
+                await (slow_boards if is_slow else quick_boards).put(job)
 
     def supervised(work: Callable[..., Awaitable[None]]) -> Callable[..., Awaitable[None]]:
         @wraps(work)
@@ -80,7 +85,7 @@ def create_app(
     app.agent(ledger_runs, concurrency=SHARDS_AT_ONCE)(supervised(board_agent))
     for name, boards in {"quick_boards": quick_boards, "slow_boards": slow_boards}.items():
         app.agent(boards, name=name, concurrency=PASSES_AT_ONCE)(supervised(periodic_agent))
-    feeders = read_events, partial(owner.run, ledger_runs.put), tick
+    feeders = read_events, partial(owner.run, deliver), tick
     keepers = (
         group.follow_assignments,
         group.keep_committing,
@@ -91,3 +96,16 @@ def create_app(
     for work in (*feeders, *keepers):
         app.task(supervised(work))
     return app
+
+
+def _due(owner: Owner) -> list[tuple[bool, Job]]:
+    return [
+        (is_slow, (WeakMethod(shard.refresher.refresh), board))
+        for shard in owner.shards.values()
+        for board, is_slow in shard.refresher.take_due()
+    ]
+
+
+async def _call(method: WeakMethod[Callable[[Any], Awaitable[None]]], argument: Any) -> None:
+    if bound := method():
+        await bound(argument)

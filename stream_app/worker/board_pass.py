@@ -41,16 +41,15 @@ class _Changes(NamedTuple):
 
 
 class BoardPass:
-    """Remembers, from one pass to the next, what the methods learned and what has been published."""
+    """Remembers, from one pass to the next, what has been published."""
 
     def __init__(self, board: str, replica: Replica, journal: Journal, outlet: Outlet) -> None:
         self._board, self._replica, self._journal, self._outlet = board, replica, journal, outlet
         self._rosters: dict[Subject, Roster] = {"item": replica.engine.items, "rater": replica.engine.raters}
         self._definition: Definition | None = None
-        self._memory: dict[str, Any] = {}
         self._published: dict[Subject, Published] = {}
         self.afresh = True
-        """Whether the next pass starts cold, and publishes everything whether or not it has moved."""
+        """Whether the next pass publishes everything whether or not it has moved."""
 
     def freeze(self) -> Frozen | None:
         """Call this while the engine is at rest. A deleted board gives None."""
@@ -61,7 +60,7 @@ class BoardPass:
             self._published = {
                 name: Published(roster.on_board(row)) for name, roster in self._rosters.items()
             }
-            self._definition, self._memory, self.afresh = definition, {}, False
+            self._definition, self.afresh = definition, False
         if definition is None:
             return None
         summary = Summary(
@@ -98,8 +97,7 @@ class BoardPass:
     ) -> tuple[Verdict, write.Sections, list[_Changes]]:
         """The part that runs off the event loop. Of the engine it reads only ids, which never change."""
         snapshot = finish_snapshot()
-        verdict = run_pass(snapshot, summary.definition, memory=self._memory)
-        self._memory = {name: fit.memory for name, fit in verdict.fits.items()}
+        verdict = run_pass(snapshot, summary.definition)
         summary.count, summary.items, summary.raters = (
             len(snapshot.rater),
             snapshot.n_items,

@@ -28,6 +28,7 @@ class Group(ConsumerRebalanceListener):  # type: ignore[misc]
     def __init__(self, services: Services, consumer: AIOKafkaConsumer, owner: Owner) -> None:
         self._services, self._consumer, self._owner = services, consumer, owner
         self._reassigned = asyncio.Event()
+        self._committing: asyncio.Task[None] | None = None
         self._done: dict[TopicPartition, int] = {}
         """For each partition being read, the offset up to which the ledger has its events."""
 
@@ -94,18 +95,20 @@ class Group(ConsumerRebalanceListener):  # type: ignore[misc]
                 self._done[partition] = position
 
     async def commit(self) -> None:
+        """Waits only briefly. Missing one is harmless: the same events are read again, and dropped."""
+        if self._committing is None or self._committing.done():
+            self._committing = asyncio.create_task(self._commit())
+        await asyncio.wait([self._committing], timeout=2)
+
+    async def _commit(self) -> None:
         """Intake resumes from these offsets. The ledger's are committed only so that lag tools work."""
-        settings = self._services.settings
-        offsets = self._done | {
-            self._services.topics.ledger[each]: at for each, at in self._owner.offsets().items()
-        }
-        assigned, generation = self._consumer.assignment(), str(settings.events_generation)
-        if mine := {
-            partition: (at, generation) for partition, at in offsets.items() if partition in assigned
-        }:
-            # Missing one is harmless: the same events are read again, and dropped as repeats.
-            with suppress(KafkaError, IllegalStateError, TimeoutError):
-                await asyncio.wait_for(self._consumer.commit(mine), 2)
+        ledger, generation = self._services.topics.ledger, str(self._services.settings.events_generation)
+        offsets = self._done | {ledger[each]: at for each, at in self._owner.offsets().items()}
+        if mine := offsets.keys() & self._consumer.assignment():
+            with suppress(KafkaError, IllegalStateError):
+                await self._consumer.commit(
+                    {partition: (offsets[partition], generation) for partition in mine}
+                )
 
     async def keep_committing(self) -> None:
         """Promptly when intake has moved, since `send --wait` goes by these offsets."""

@@ -1,6 +1,7 @@
 """Keeps a shard running for each ledger partition that the group has given this worker."""
 
 import asyncio
+import gc
 import logging
 import time
 from collections.abc import Awaitable, Callable
@@ -18,7 +19,7 @@ from stream_app.worker.shard import Shard
 
 log = logging.getLogger(__name__)
 
-Deliver = Callable[[tuple[Shard, list[Entry]]], Awaitable[None]]
+Deliver = Callable[[Shard, list[Entry]], Awaitable[None]]
 """Hands ledger records to the board agent."""
 
 RETRY_SECONDS = 1
@@ -47,17 +48,17 @@ class Owner:
         async with asyncio.TaskGroup() as group:
             while await self._changed.wait():
                 self._changed.clear()
-                lost = {
-                    partition: self._keepers.pop(partition)
-                    for partition in self._keepers.keys() - self._wanted
-                }
-                for keeper in lost.values():
-                    keeper.cancel()
-                for partition, keeper in lost.items():
-                    await asyncio.wait([keeper])
-                    self._services.health.forget(f"partition {partition}")
+                await self._give_up(self._keepers.keys() - self._wanted)
                 for partition in self._wanted - self._keepers.keys():
                     self._keepers[partition] = group.create_task(self._keep(partition, deliver))
+
+    async def _give_up(self, partitions: set[int]) -> None:
+        keepers = [self._keepers.pop(partition) for partition in partitions]
+        for keeper in keepers:
+            keeper.cancel()
+        for partition, keeper in zip(partitions, keepers, strict=True):
+            await asyncio.wait([keeper])
+            self._services.health.forget(f"partition {partition}")
 
     async def _keep(self, partition: int, deliver: Deliver) -> None:
         """A cancellation can get lost on the way, so this also checks that it is still wanted."""
@@ -73,6 +74,8 @@ class Owner:
                 log.warning("%s: dropping its memory, to load it again: %s", part, ended.exceptions[0])
             finally:
                 self.shards.pop(partition, None)
+                # A shard is full of cycles, and the collector counts objects, not the bytes in their arrays.
+                asyncio.get_running_loop().call_later(RETRY_SECONDS / 2, gc.collect)
             await asyncio.sleep(RETRY_SECONDS)
 
     async def _take_over(self, partition: int) -> Shard:

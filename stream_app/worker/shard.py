@@ -52,7 +52,7 @@ class Shard:
             services.settings.refresh_seconds, journal, replica, self._lock, self._scores_outlet
         )
 
-    async def run(self, deliver: Callable[[tuple[Self, list[Entry]]], Awaitable[None]]) -> None:
+    async def run(self, deliver: Callable[[Self, list[Entry]], Awaitable[None]]) -> None:
         """Runs until cancelled, or fenced."""
         self._services.health.check_in(self._part)
         loops = self._keep_publishing, self._keep_committing, self._keep_reporting, self._keep_auditing
@@ -109,7 +109,7 @@ class Shard:
         self._in_command = False
         self._commit_now.set()
 
-    async def _keep_reading(self, deliver: Callable[[tuple[Self, list[Entry]]], Awaitable[None]]) -> None:
+    async def _keep_reading(self, deliver: Callable[[Self, list[Entry]], Awaitable[None]]) -> None:
         start = self.replica.position.offset
         async with aclosing(self._services.ledger.read(self._partition, start)) as runs:
             async for run in runs:
@@ -120,7 +120,7 @@ class Shard:
                         raise FencedError(f"{record.worker} has claimed it")
                 if run:
                     self._applied.clear()
-                    await deliver((self, run))
+                    await deliver(self, run)
                     await self._applied.wait()  # The agent serves shards at once, so order is kept here.
 
     async def _keep_publishing(self) -> None:

@@ -6,17 +6,17 @@ import pytest
 
 from reputation.methods import METHODS
 
-WARM = {"calibrated", "thurstone", "score", "low", "high"}
-WARM_TOLERANCE, PUBLISHING_TOLERANCE = 5e-3, 1e-3
+FITTED = {"calibrated", "thurstone", "score", "low", "high"}
+FITTED_TOLERANCE, PUBLISHING_TOLERANCE = 5e-3, 1e-3
 
 
 def assert_items_agree(got, want, width, slack=0.0, skip=()):
-    """Two item tables agree: to rounding, or on the methods that start warm to 0.5% of the range."""
+    """Two item tables agree: to rounding, or on the fitted models to 0.5% of the range."""
     got, want = got.sort("board", "item"), want.sort("board", "item")
     assert got.select("board", "item", "count").rows() == want.select("board", "item", "count").rows()
     compared = {"score", "low", "high", *METHODS["ratings"], *METHODS["rankings"]} & set(want.columns)
     for column in compared - set(skip):
-        tolerance = width * (slack + (WARM_TOLERANCE if column in WARM else 1e-7))
+        tolerance = width * (slack + (FITTED_TOLERANCE if column in FITTED else 1e-7))
         values = [table[column].cast(float).to_numpy() for table in (got, want)]
         np.testing.assert_allclose(*values, rtol=0, atol=tolerance, err_msg=column)
 

@@ -9,12 +9,12 @@ from stream_app.worker import board_pass, process
 RAISES, HANGS = 7, 8
 
 
-def faulty_pass(snapshot, definition, **options):
+def faulty_pass(snapshot, definition):
     if definition.beta == RAISES:
         raise ArithmeticError("a method broke")
     if definition.beta == HANGS:
         threading.Event().wait()
-    return run_pass(snapshot, definition, **options)
+    return run_pass(snapshot, definition)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from reputation.events.types import Ranking
 from reputation.files import Truth
 from reputation.logs import Log, RankingLog, RatingLog
 from reputation.passes import ranks
-from reputation.scoring import BoardScores, discard, engine_for, score_board
+from reputation.scoring import BoardScores, engine_for, score_board
 from reputation.snapshot import UNDATED, Rankings
 
 
@@ -58,7 +58,6 @@ def unfold(
         for place, method in enumerate(methods):
             history.append(when | {"method": method} | {name: each[place] for name, each in values.items()})
         advance(1)
-    discard(engine)
     throughout = {measure: Trial.join([each[measure] for each in forecasts]) for measure in forecasts[0]}
     return BoardReplay(log, truth, scores, history, examiner.against_truth() | throughout)
 
@@ -118,7 +117,6 @@ class _Examiner:
         lists = engine.snapshot(log.board)
         assert isinstance(lists, Rankings)
         item = self._places(engine.ids(lists)[0])[lists.item]
-        discard(engine)
         winner, loser, owner = listed_pairs(lists, max(len(self._place), 1), item)
         rows = thinned(np.arange(len(owner)))
         lead = np.round(score[:, winner[rows]] - score[:, loser[rows]], 10)

@@ -10,7 +10,7 @@ from reputation.methods.rankings.components import component_notes, components
 from reputation.snapshot import Rankings
 
 
-def fit(rankings: Rankings, definition: Definition, memory: None = None) -> Fit:
+def fit(rankings: Rankings, definition: Definition) -> Fit:
     return from_positions(rankings, mean_position(rankings))
 
 

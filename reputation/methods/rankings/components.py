@@ -4,6 +4,7 @@ import numpy as np
 
 from reputation.arrays import Ints
 from reputation.compiled import in_place
+from reputation.methods.links import join, settle
 from reputation.methods.rankings.tiers import telling
 from reputation.snapshot import Rankings
 
@@ -29,18 +30,8 @@ def component_notes(component: Ints) -> list[str]:
 
 
 @in_place
-def _unite(start: Ints, item: Ints, parent: Ints) -> None:
-    """Union-find with path halving. A parent is never above its child, so one last pass finds the roots."""
+def _unite(start: Ints, item: Ints, root: Ints) -> None:
     for each in range(len(start) - 1):
-        joined = -1
-        for entry in range(start[each], start[each + 1]):
-            root = item[entry]
-            while parent[root] != root:
-                parent[root] = parent[parent[root]]
-                root = parent[root]
-            if joined < 0 or root < joined:
-                joined, root = root, joined
-            if root >= 0:
-                parent[root] = joined
-    for each in range(len(parent)):
-        parent[each] = parent[parent[each]]
+        for entry in range(start[each] + 1, start[each + 1]):
+            join(item[entry - 1], item[entry], root)
+    settle(root)

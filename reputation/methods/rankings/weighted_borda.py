@@ -18,7 +18,7 @@ SOFTENING = 0.1
 """The share of the mean distance that is added to each, so that no rater takes all the weight."""
 
 
-def fit(rankings: Rankings, definition: Definition, memory: None = None) -> Fit:
+def fit(rankings: Rankings, definition: Definition) -> Fit:
     agreement, position, notes = Agreement(rankings), mean_position(rankings), []
     for _ in range(MOST_ITERATIONS):
         correlation = agreement.correlation(position)

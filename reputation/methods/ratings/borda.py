@@ -16,7 +16,7 @@ CELLS_PER_RATING = 4
 """The largest table of raters by steps that is still quicker than sorting."""
 
 
-def fit(ratings: Ratings, definition: Definition, memory: None = None) -> Fit:
+def fit(ratings: Ratings, definition: Definition) -> Fit:
     scale = ratings.scale
     levels = round(scale.width / scale.step) + 1 if scale.step else math.inf
     if levels * ratings.n_raters <= CELLS_PER_RATING * len(ratings.value):

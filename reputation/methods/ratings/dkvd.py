@@ -10,7 +10,7 @@ HEADROOM = 1.05
 """As printed, `c` is the largest variance, which leaves the worst rater's items with no weight at all."""
 
 
-def fit(ratings: Ratings, definition: Definition, memory: None = None) -> Fit:
+def fit(ratings: Ratings, definition: Definition) -> Fit:
     def weigh(variance: Floats, least: float) -> Floats:
         largest = float(variance.max())
         return (largest if definition.paper else HEADROOM * max(largest, least)) - variance

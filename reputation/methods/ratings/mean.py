@@ -5,5 +5,5 @@ from reputation.methods.fit import Fit
 from reputation.snapshot import Ratings
 
 
-def fit(ratings: Ratings, definition: Definition, memory: None = None) -> Fit:
+def fit(ratings: Ratings, definition: Definition) -> Fit:
     return Fit(ratings.item_mean)

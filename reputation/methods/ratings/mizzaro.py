@@ -10,7 +10,7 @@ from reputation.methods.fit import Fit
 from reputation.snapshot import Ratings
 
 
-def fit(ratings: Ratings, definition: Definition, memory: None = None) -> Fit:
+def fit(ratings: Ratings, definition: Definition) -> Fit:
     sums = np.zeros((ratings.n_raters, 2))
     items = ratings.live_score, ratings.steadiness
     _sum_raters(ratings.rater, ratings.item, ratings.value, *items, float(ratings.scale.width), sums)

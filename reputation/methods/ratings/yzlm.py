@@ -9,7 +9,7 @@ from reputation.methods.ratings.filtering import filter_iteratively
 from reputation.snapshot import Ratings
 
 
-def fit(ratings: Ratings, definition: Definition, memory: None = None) -> Fit:
+def fit(ratings: Ratings, definition: Definition) -> Fit:
     def weigh(variance: Floats, least: float) -> Floats:
         return np.maximum(variance, least) ** -definition.beta
 

@@ -1,6 +1,7 @@
 """The Faust app in this process, on real Kafka and Redis."""
 
 import asyncio
+import weakref
 from contextlib import asynccontextmanager, suppress
 
 import pytest
@@ -98,3 +99,12 @@ async def test_a_partition_is_given_up_even_if_a_library_swallows_the_cancellati
         assert not owner.shards
         owner.own({0})
         await rate(deployment, RATING)
+
+
+async def test_a_partition_that_is_given_up_frees_its_memory(deployment):
+    async with agents(deployment) as (owner, _):
+        await rate(deployment, RATING)
+        engine = weakref.ref(owner.shards[0].replica.engine)
+        owner.own(set())
+        await asyncio.sleep(3)
+        assert engine() is None

@@ -26,7 +26,7 @@ SHORT = 12
 NINETY_PERCENT = 1.6449
 
 
-def fit(rankings: Rankings, definition: Definition, memory: None = None) -> Fit:
+def fit(rankings: Rankings, definition: Definition) -> Fit:
     component, graph = components(rankings), Graph.of(rankings)
     state, notes = Propagation(graph, component), component_notes(component)
     # A long list takes several sweeps to settle, and until then would mislead the items.

@@ -15,7 +15,7 @@ from reputation.methods.ratings.calibrated.votes import Table, unit_step
 from reputation.snapshot import Ratings
 
 
-def fit(ratings: Ratings, definition: Definition, memory: None = None) -> Fit:
+def fit(ratings: Ratings, definition: Definition) -> Fit:
     scale, step = ratings.scale, unit_step(ratings.scale)
     table = Table.of(ratings.rater, ratings.item, (ratings.value - scale.low) / scale.width, ratings.time)
     voices, group, suspicion = find_groups(table, step)

@@ -60,11 +60,11 @@ class Board:
         return self.raters + np.arange(number)
 
     def fit(self):
-        raters, items, rows = (np.arange(n) for n in (self.raters, self.item.max() + 1, len(self.item)))
+        raters, items = np.arange(self.raters), np.arange(self.item.max() + 1)
         unused = np.zeros(len(items))
         columns = self.rater, self.item, self.value, self.time
         return calibrated.fit(
-            Ratings(raters, items, self.scale, rows, *columns, unused, unused), Definition(self.scale)
+            Ratings(raters, items, self.scale, *columns, unused, unused), Definition(self.scale)
         )
 
 

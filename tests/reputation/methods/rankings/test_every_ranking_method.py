@@ -118,10 +118,9 @@ def test_a_stream_ends_where_its_file_does(method):
     early = ranking_crowd(12, 30, length=6, noise=0.2).log.events
     late = [replace(event, rater=f"new {k}", order=event.order[::-1]) for k, event in enumerate(early * 2)]
     events = [*early, *late, Retraction("r1"), Ranking("r2", ["i1", ["i2", "i3"]], unlisted="below")]
-    log, engine, memory = RankingLog("default", events), Engine(), None
+    log, engine = RankingLog("default", events), Engine()
     for event in events:
         engine.apply(Batch.of([event], arrival=0))
-        verdict = run_pass(engine.snapshot("default"), define(log, None), [method], memory)
-        memory = {method: verdict.fits[method].memory}
+        verdict = run_pass(engine.snapshot("default"), define(log, None), [method])
     streamed = dict(zip(engine.ids(engine.snapshot("default"))[0], verdict.items["score"], strict=True))
     assert streamed == pytest.approx(column(scored(log, method).items, "score"), abs=1e-9)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from reputation.arrays import Ints
+from reputation.methods.links import numbered, settle
 from reputation.methods.ratings.calibrated.average import bayesian_average
 from reputation.methods.ratings.calibrated.groups.brigades import find_brigades
 from reputation.methods.ratings.calibrated.groups.collusion import ledger_for
-from reputation.methods.ratings.calibrated.groups.links import numbered, settle
 from reputation.methods.ratings.calibrated.groups.panels import find_panels
 from reputation.methods.ratings.calibrated.groups.rings import find_rings
 from reputation.methods.ratings.calibrated.groups.voices import Voices

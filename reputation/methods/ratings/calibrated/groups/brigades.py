@@ -12,7 +12,7 @@ import numpy as np
 
 from reputation.arrays import Floats, Ints
 from reputation.compiled import in_place, inlined
-from reputation.methods.ratings.calibrated.groups.links import join
+from reputation.methods.links import join
 from reputation.methods.ratings.calibrated.votes import Singles, Table, placed, sort_by
 
 NEW_UP_TO = (3, 9)

@@ -7,8 +7,8 @@ import numpy as np
 
 from reputation.arrays import Floats, Ints
 from reputation.compiled import in_place
+from reputation.methods.links import join
 from reputation.methods.ratings.calibrated.groups.collusion import FEWEST, PROOF, Ledger, collusion
-from reputation.methods.ratings.calibrated.groups.links import join
 from reputation.methods.ratings.calibrated.votes import Votes
 
 MOST_RATERS = 32

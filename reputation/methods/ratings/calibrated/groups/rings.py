@@ -10,9 +10,9 @@ import numpy as np
 
 from reputation.arrays import Floats, Ints
 from reputation.compiled import in_place, inlined, prefetch
+from reputation.methods.links import join, leader_of
 from reputation.methods.ratings.calibrated.average import Average
 from reputation.methods.ratings.calibrated.groups.collusion import FEWEST, PROOF, Ledger, collusion
-from reputation.methods.ratings.calibrated.groups.links import join, leader_of
 from reputation.methods.ratings.calibrated.votes import Votes, placed, sort_by
 
 MOST_DISSENTS = 32

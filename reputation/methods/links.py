@@ -1,4 +1,4 @@
-"""Sets of raters that grow by joining: union-find with path halving."""
+"""Sets of raters, or of items, that grow by joining: union-find with path halving."""
 
 import numpy as np
 
@@ -7,11 +7,11 @@ from reputation.compiled import in_place, inlined
 
 
 @inlined
-def leader_of(rater: int, leader: Ints) -> int:
-    while leader[rater] != rater:
-        leader[rater] = leader[leader[rater]]
-        rater = leader[rater]
-    return rater
+def leader_of(member: int, leader: Ints) -> int:
+    while leader[member] != member:
+        leader[member] = leader[leader[member]]
+        member = leader[member]
+    return member
 
 
 @inlined
@@ -22,13 +22,13 @@ def join(one: int, other: int, leader: Ints) -> None:
 
 @in_place
 def settle(leader: Ints) -> None:
-    """Point every rater straight at the first of their set."""
-    for rater in range(len(leader)):
-        leader[rater] = leader[leader[rater]]
+    """Point every member straight at the first of their set."""
+    for member in range(len(leader)):
+        leader[member] = leader[leader[member]]
 
 
 def numbered(leader: Ints) -> Ints:
-    """Each rater's group, from 1 and largest first, or 0 for one who is alone.
+    """Each member's set, from 1 and largest first, or 0 for one that is alone.
 
     >>> numbered(np.array([0, 1, 1, 3, 3, 3])).tolist()
     [0, 2, 2, 1, 1, 1]
