@@ -40,7 +40,7 @@ async def latency(stack: Stack, size: int) -> None:
     """From each event to the update that includes it, with passes running"""
     for rate in (100, 10_000):
         for name in (OURS, QUIX):
-            p50, p99 = 1000 * np.percentile(await steady.latency(stack, name, rate, seconds=30), [50, 99])
+            p50, p99 = 1000 * np.percentile(await steady.latency(stack, name, rate, seconds=20), [50, 99])
             print(f"  {rate:6,} events/s  {name:20} p50 {p50:7.1f} ms  p99 {p99:7.1f} ms")
 
 
