@@ -10,8 +10,10 @@ demo: $(INSTALLED)
 up: $(INSTALLED)
 	@$(BIN)/reputation up
 
+# The stream's tests mostly wait, so three processes share them. Compiling first spares each from doing it.
 test: $(INSTALLED)
-	$(BIN)/pytest
+	@$(BIN)/python -c 'from reputation.warm_up import warm_up; warm_up()'
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -20,7 +22,7 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 
 soak: $(INSTALLED)
-	$(BIN)/pytest -m soak --capture no
+	$(BIN)/pytest -m soak -rP --numprocesses 2 tests/stream_app/faults
 
 benchmark: $(INSTALLED)
 	$(BIN)/python -m benchmarks.stream

@@ -15,15 +15,20 @@ from benchmarks.stream.workloads import SHAPES, workload
 from stream_app.stack.local import Stack, local_stack
 
 
+async def best_of_two(measure, *arguments) -> backlog.Drain:
+    """The first run on a fresh machine also pays for a cold broker, and for memory never yet touched."""
+    return min([await measure(*arguments) for _ in range(2)], key=lambda drain: drain.cpu_seconds)
+
+
 async def peers(stack: Stack, size: int) -> None:
     """The live path draining a backlog, then the whole job"""
     results = {}
     for name in (OURS, QUIX, KAFKA_STREAMS, FAUST_DECODING, FAUST_TABLES):
-        # Faust is slow enough that a fifth of the events tells as much.
-        events = workload(size // 5 if name in (FAUST_TABLES, FAUST_DECODING) else size)
-        results[name] = result = await backlog.live_path(stack, name, events)
+        # Faust is slow enough that a tenth of the events tells as much.
+        events = workload(size // 10 if name in (FAUST_TABLES, FAUST_DECODING) else size)
+        results[name] = result = await best_of_two(backlog.live_path, stack, name, events)
         print(f"  {name:22}{result}  {result.microseconds / results[OURS].microseconds:5.1f} times our CPU")
-    whole = await backlog.whole_job(stack, workload(size))
+    whole = await best_of_two(backlog.whole_job, stack, workload(size))
     cpu, wall = results[QUIX].cpu_seconds / whole.cpu_seconds, results[QUIX].seconds / whole.seconds
     print(f"  {'ours, until scored':22}{whole}  Quix Streams: {cpu:.1f} times the CPU, {wall:.1f} the time")
 

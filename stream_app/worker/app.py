@@ -68,7 +68,7 @@ def create_app(
     async def tick() -> None:
         while True:
             await asyncio.sleep(TICK_SECONDS)
-            for is_slow, job in _due(owner):
+            for is_slow, job in _due(owner, services.pace.behind):
                 await (slow_boards if is_slow else quick_boards).put(job)
 
     def supervised(work: Callable[..., Awaitable[None]]) -> Callable[..., Awaitable[None]]:
@@ -98,11 +98,11 @@ def create_app(
     return app
 
 
-def _due(owner: Owner) -> list[tuple[bool, Job]]:
+def _due(owner: Owner, behind: bool) -> list[tuple[bool, Job]]:
     return [
         (is_slow, (WeakMethod(shard.refresher.refresh), board))
         for shard in owner.shards.values()
-        for board, is_slow in shard.refresher.take_due()
+        for board, is_slow in shard.refresher.take_due(behind)
     ]
 
 

@@ -85,6 +85,8 @@ class Group(ConsumerRebalanceListener):  # type: ignore[misc]
                 {partition: start for partition, start in starts.items() if partition in self._done}
             )
             records = {}
+        if sum(map(len, records.values())) == EVENTS_PER_RUN:
+            self._services.pace.note_backlog()
         return Run(
             records, {partition: await self._consumer.position(partition) for partition in [*self._done]}
         )

@@ -14,25 +14,11 @@ from reputation.engine.roster import Roster
 from reputation.events.updates import LiveItem, LiveRater, Version
 from stream_app.worker import metrics
 from stream_app.worker.outlet import Outlet
+from stream_app.worker.pace import Pace
 
 ROWS_PER_SEND = 1000
-UPDATES_PER_SECOND = 80_000
-LONGEST_PAUSE = 1.0
 
 _NONE = np.zeros(0, int)
-
-
-class Pace:
-    """Holds a worker's live updates to a rate. Under load, changes to one key merge during the pauses."""
-
-    def __init__(self) -> None:
-        self._free_at = 0.0
-
-    async def rest(self, updates: int) -> None:
-        now = time.monotonic()
-        self._free_at = min(max(self._free_at, now) + updates / UPDATES_PER_SECOND, now + LONGEST_PAUSE)
-        if self._free_at - now > 0.002:
-            await asyncio.sleep(self._free_at - now)
 
 
 class LivePublisher:

@@ -13,7 +13,6 @@ from state.journal import Journal, read_head
 from stream_app.ledger.records import Claim
 from stream_app.ledger.replica import Replica
 from stream_app.ledger.topic import Entry
-from stream_app.worker.live import Pace
 from stream_app.worker.services import Services
 from stream_app.worker.shard import Shard
 
@@ -29,7 +28,7 @@ RETRY_SECONDS = 1
 class Owner:
     def __init__(self, services: Services) -> None:
         self.shards: dict[int, Shard] = {}
-        self._services, self._pace = services, Pace()
+        self._services = services
         self._wanted: set[int] = set()
         self._keepers: dict[int, asyncio.Task[None]] = {}
         self._changed = asyncio.Event()
@@ -89,4 +88,4 @@ class Owner:
         replica = Replica(*await journal.open())
         if rows := replica.engine.ratings.size + replica.engine.rankings.size:
             log.info("partition %d: loaded %d rows in %.1f s", partition, rows, time.monotonic() - started)
-        return Shard(services, journal, replica, self._pace)
+        return Shard(services, journal, replica)

@@ -20,6 +20,8 @@ from stream_app.worker.outlet import Outlet
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 1
+BACKLOG_INTERVALS = 3
+"""While a backlog drains, a pass would be out of date at once. So it waits, but for no longer than this."""
 SLOW_ROWS, SLOW_SECONDS = 50_000, 1
 
 
@@ -69,13 +71,14 @@ class Refresher:
     def waiting(self) -> dict[str, float]:
         return self._changed | self._running
 
-    def take_due(self) -> Iterator[tuple[str, bool]]:
+    def take_due(self, behind: bool) -> Iterator[tuple[str, bool]]:
         """The boards to refresh now, and whether each will be slow. `refresh` must follow for each."""
-        now = time.monotonic()
-        for board in list(self._changed) if self.started else ():
+        now, overdue = time.monotonic(), time.time() - BACKLOG_INTERVALS * self._interval
+        for board, since in list(self._changed.items()) if self.started else ():
             state = self._boards[board]
-            if board not in self._running and (now >= state.not_before or state.urgent):
-                self._running[board] = self._changed[board]
+            is_due = now >= state.not_before and (since < overdue or not behind)
+            if board not in self._running and (is_due or state.urgent):
+                self._running[board] = since
                 yield board, state.seconds > SLOW_SECONDS or self._engine.size(board) > SLOW_ROWS
 
     async def refresh(self, board: str) -> None:

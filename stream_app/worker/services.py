@@ -17,6 +17,7 @@ from stream_app.redis_client import open_store
 from stream_app.settings import Settings
 from stream_app.worker.health import Health, serve_health
 from stream_app.worker.notices import Notices
+from stream_app.worker.pace import Pace
 from stream_app.worker.rejected import RejectedTopic
 
 
@@ -28,6 +29,7 @@ class Services:
     ledger: Ledger
     store: Store
     health: Health
+    pace: Pace
     notices: Notices
     rejected: RejectedTopic
     probe: AIOKafkaConsumer
@@ -59,6 +61,7 @@ async def connect(settings: Settings) -> AsyncIterator[Services]:
             ledger=ledger,
             store=store,
             health=health,
+            pace=Pace(),
             notices=notices,
             rejected=RejectedTopic(ledger_producer, topics, notices),
             probe=await enter(clients.consumer(settings)),

@@ -22,7 +22,7 @@ from stream_app.ledger.records import Claim, Command, Events
 from stream_app.ledger.replica import Replica
 from stream_app.ledger.topic import Entry
 from stream_app.worker import metrics
-from stream_app.worker.live import LivePublisher, Pace
+from stream_app.worker.live import LivePublisher
 from stream_app.worker.outlet import Outlet
 from stream_app.worker.refresh import Refresher
 from stream_app.worker.rejected import Rejected
@@ -35,7 +35,7 @@ AUDIT_SECONDS = 1
 
 
 class Shard:
-    def __init__(self, services: Services, journal: Journal, replica: Replica, pace: Pace) -> None:
+    def __init__(self, services: Services, journal: Journal, replica: Replica) -> None:
         self.replica, self._services, self._journal = replica, services, journal
         self._partition, self._part = journal.partition, f"partition {journal.partition}"
         self._lock = asyncio.Lock()
@@ -47,7 +47,7 @@ class Shard:
         self._caught_up, self._commit_now = asyncio.Event(), asyncio.Event()
         self._live_outlet = Outlet(services, "live", journal.partition, journal.epoch)
         self._scores_outlet = Outlet(services, "scores", journal.partition, journal.epoch)
-        self._live = LivePublisher(replica.engine, self._lock, self._live_outlet, pace)
+        self._live = LivePublisher(replica.engine, self._lock, self._live_outlet, services.pace)
         self.refresher = Refresher(
             services.settings.refresh_seconds, journal, replica, self._lock, self._scores_outlet
         )
