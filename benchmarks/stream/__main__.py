@@ -67,7 +67,8 @@ async def growth(stack: Stack, size: int) -> None:
 
 async def large(stack: Stack, size: int) -> None:
     """Memory and restart, on ten times the ratings"""
-    await restart(stack, 10 * size)
+    for per_rater in (100, 5):
+        await restart(stack, 10 * size, per_rater)
 
 
 async def failover(stack: Stack, size: int) -> None:

@@ -24,12 +24,14 @@ class Workload:
 
 
 @cache
-def workload(size: int, shape: str = "long tail", boards: int = 1, label: str = "") -> Workload:
-    """A long tail has five ratings a rater and fifty an item. In the other shapes, half of the ratings
+def workload(
+    size: int, shape: str = "long tail", boards: int = 1, label: str = "", per_rater: int = 5
+) -> Workload:
+    """A long tail has ten times as many raters as items. In the other shapes, half of the ratings
     go to one item, or come from one rater. `label` starts every id, so workloads can follow each other."""
     tail = size if shape == "long tail" else size // 2
     each = tail // boards
-    log = long_tailed_crowd(each, each // 5, max(each // 50, 20)).log
+    log = long_tailed_crowd(each, each // per_rater, max(each // per_rater // 10, 20)).log
     frame = pl.DataFrame({"rater": log.rater, "item": log.item, "value": log.value.astype(int)})
     frame = frame.join(pl.DataFrame({"board": np.arange(boards)}), how="cross")
     if rest := size - len(frame):

@@ -1,7 +1,6 @@
 """Keeps a shard running for each ledger partition that the group has given this worker."""
 
 import asyncio
-import gc
 import logging
 import time
 from collections.abc import Awaitable, Callable
@@ -13,6 +12,7 @@ from state.journal import Journal, read_head
 from stream_app.ledger.records import Claim
 from stream_app.ledger.replica import Replica
 from stream_app.ledger.topic import Entry
+from stream_app.worker import heap
 from stream_app.worker.services import Services
 from stream_app.worker.shard import Shard
 
@@ -73,8 +73,7 @@ class Owner:
                 log.warning("%s: dropping its memory, to load it again: %s", part, ended.exceptions[0])
             finally:
                 self.shards.pop(partition, None)
-                # A shard is full of cycles, and the collector counts objects, not the bytes in their arrays.
-                asyncio.get_running_loop().call_later(RETRY_SECONDS / 2, gc.collect)
+                asyncio.get_running_loop().call_later(RETRY_SECONDS / 2, heap.release)
             await asyncio.sleep(RETRY_SECONDS)
 
     async def _take_over(self, partition: int) -> Shard:

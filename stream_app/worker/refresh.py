@@ -13,8 +13,8 @@ from redis.exceptions import RedisError
 from state.errors import FencedError
 from state.journal import Journal
 from stream_app.ledger.replica import Replica
-from stream_app.worker import metrics
-from stream_app.worker.board_pass import BoardPass
+from stream_app.worker import heap, metrics
+from stream_app.worker.board_pass import BoardPass, Frozen
 from stream_app.worker.outlet import Outlet
 
 log = logging.getLogger(__name__)
@@ -23,6 +23,7 @@ RETRY_SECONDS = 1
 BACKLOG_INTERVALS = 3
 """While a backlog drains, a pass would be out of date at once. So it waits, but for no longer than this."""
 SLOW_ROWS, SLOW_SECONDS = 50_000, 1
+HUGE_ROWS = 1_000_000
 
 
 @dataclass
@@ -87,10 +88,7 @@ class Refresher:
             return
         state, started, pause = self._boards[board], time.monotonic(), self._interval
         try:
-            async with self._lock:
-                del self._changed[board]
-                state.urgent, frozen = False, state.work.freeze()
-            await state.work.run(frozen)
+            await state.work.run(await self._freeze(board))
             self.failures.pop(board, None)
         except KafkaError:
             raise
@@ -103,6 +101,14 @@ class Refresher:
         # A slow board rests for as long as it ran, so that it leaves time for the others.
         state.not_before = started + max(pause, 2 * state.seconds)
         metrics.PASS_DURATION.observe(state.seconds)
+        if self._engine.size(board) > HUGE_ROWS:
+            await asyncio.to_thread(heap.release)
+
+    async def _freeze(self, board: str) -> Frozen | None:
+        async with self._lock:
+            del self._changed[board]
+            self._boards[board].urgent = False
+            return self._boards[board].work.freeze()
 
     def _note_failure(self, board: str, error: Exception) -> None:
         failure = f"{type(error).__name__}: {error}"
