@@ -17,9 +17,8 @@ async def restart(stack: Stack, size: int, per_rater: int) -> None:
     events = workload(size, per_rater=per_rater)
     async with running(stack, OURS) as contender, open_store(contender.settings) as store:
         worker, empty = contender.process, contender.memory("VmRSS")
-        print(
-            f"  {per_rater} ratings a rater, until scored  {await drain(contender, events, until_scored=True)}"
-        )
+        ingested = await drain(contender, events, until_scored=True)
+        print(f"  {per_rater} ratings a rater, until scored  {ingested}")
         in_worker = contender.memory("VmRSS") - empty
         in_redis = (await store.redis.info("memory"))["used_memory"]
         in_journal = sum(
