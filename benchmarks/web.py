@@ -78,12 +78,12 @@ async def time_producers(settings: Settings, count: int = 300_000) -> None:
                 await client.rate(board, rater, item, value)
 
     async def aiokafka() -> None:
-        async with clients.producer(settings, compression_type="lz4") as producer:
+        async with clients.producer(settings, compression_type="snappy") as producer:
             for rating in ratings:
                 await producer.send(topic, encoded(*rating), board.encode())
 
     async def confluent() -> None:
-        options = {"enable.idempotence": True, "compression.type": "lz4", "queue.buffering.max.messages": 0}
+        options = {"enable.idempotence": True, "compression.type": "snappy", "queue.buffering.max.messages": 0}
         producer = confluent_kafka.Producer({"bootstrap.servers": settings.kafka} | options)
         for rating in ratings:
             producer.produce(topic, encoded(*rating), board)

@@ -162,7 +162,7 @@ async def connect(settings: Settings | None = None, *, check_boards: bool = True
     # `aclosing`, so that the caller's own Redis and Kafka errors pass through without being taken for ours.
     async with aclosing(AsyncExitStack()) as resources:
         store = await resources.enter_async_context(open_store(settings))
-        producer = await resources.enter_async_context(clients.producer(settings, compression_type="lz4"))
+        producer = await resources.enter_async_context(clients.producer(settings, compression_type="snappy"))
         client = Client(settings, topics, Outbox(producer, topics.events), store if check_boards else None)
         try:
             yield client

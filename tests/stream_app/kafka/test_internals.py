@@ -45,12 +45,13 @@ async def test_a_producer_can_be_cancelled_while_kafka_is_silent(deployment):
             await clients.send_all(producer, partition, [(None, b"heard", [])])
             deployment.stack.kafka.signal(signal.SIGSTOP)
             sending.set()
-            await clients.send_all(producer, partition, [(None, b"unheard", [])])
+            while True:  # The signal takes a moment to reach all of the broker's threads.
+                await clients.send_all(producer, partition, [(None, b"unheard", [])])
 
     task = asyncio.create_task(send())
     try:
         await sending.wait()
-        await asyncio.sleep(0.2)
+        await asyncio.sleep(1)
         task.cancel()
         await asyncio.wait([task], timeout=30)
         assert task.cancelled()
