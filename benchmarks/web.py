@@ -83,7 +83,11 @@ async def time_producers(settings: Settings, count: int = 300_000) -> None:
                 await producer.send(topic, encoded(*rating), board.encode())
 
     async def confluent() -> None:
-        options = {"enable.idempotence": True, "compression.type": "snappy", "queue.buffering.max.messages": 0}
+        options = {
+            "enable.idempotence": True,
+            "compression.type": "snappy",
+            "queue.buffering.max.messages": 0,
+        }
         producer = confluent_kafka.Producer({"bootstrap.servers": settings.kafka} | options)
         for rating in ratings:
             producer.produce(topic, encoded(*rating), board)

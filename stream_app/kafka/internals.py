@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from aiokafka import AIOKafkaProducer
@@ -30,7 +31,11 @@ def use_bare_records() -> None:
 async def abandon(producer: AIOKafkaProducer) -> None:
     """Give up on what Kafka has not confirmed. An idempotent producer retries for ever, even in `stop`."""
     if (sender := producer._sender.sender_task) and not sender.done():
-        producer._message_accumulator.fail_all(KafkaError("the producer was abandoned"))
+        accumulator = producer._message_accumulator
+        accumulator.fail_all(KafkaError("the producer was abandoned"))
+        for batch in chain(accumulator._pending_batches, *accumulator._batches.values()):
+            for future in (batch.future, batch._drain_waiter):
+                future.exception()  # Or asyncio logs that nobody looked.
         sender.cancel()
         await producer.client.close()
         await asyncio.wait([sender])

@@ -6,6 +6,7 @@ import logging
 import os
 import re
 import shutil
+import ssl
 import subprocess
 import zlib
 from collections.abc import Callable
@@ -21,9 +22,10 @@ OLDEST_JAVA = 17
 
 
 def redis_server() -> Path:
-    return Path(
-        shutil.which("redis-server") or _from_conda("redis-server", "redis-server>=7") / "bin/redis-server"
-    )
+    if found := shutil.which("redis-server"):
+        return Path(found)
+    folder = _cached("redis-server", "Redis from conda-forge", lambda to: _install(to, "redis-server>=7"))
+    return folder / "bin/redis-server"
 
 
 def java() -> Path:
@@ -55,23 +57,26 @@ def copy_jars(folder: Path) -> None:
 
 
 def _java_and_maven() -> Path:
-    return _from_conda("java", f"openjdk>={OLDEST_JAVA},<22", "maven>=3.8,<4")
+    def fetch(folder: Path) -> None:
+        _install(folder, f"openjdk>={OLDEST_JAVA},<22", "maven>=3.8,<4")
+        # Trust what the machine trusts, as its own Java would. A company's proxy has an authority of its own.
+        if bundle := ssl.get_default_verify_paths().cafile:
+            (store := folder / "lib/jvm/lib/security/cacerts").unlink()
+            subprocess.run([folder / "bin/java", POM.with_name("TrustStore.java"), bundle, store], check=True)
+
+    return _cached("java", "Java and Maven from conda-forge", fetch)
 
 
-def _from_conda(name: str, *packages: str) -> Path:
-    async def install(folder: Path) -> None:
+def _install(folder: Path, *packages: str) -> None:
+    async def install() -> None:
         import rattler
 
-        found = await rattler.solve(
-            ["conda-forge"], packages, virtual_packages=rattler.VirtualPackage.detect()
-        )
+        machine = rattler.VirtualPackage.detect()
+        found = await rattler.solve(["conda-forge"], packages, virtual_packages=machine)
         await rattler.install(found, target_prefix=folder, show_progress=False)
 
-    def fetch(folder: Path) -> None:
-        with ThreadPoolExecutor(1) as thread:  # The caller may have an event loop of its own.
-            thread.submit(asyncio.run, install(folder)).result()
-
-    return _cached(name, f"{name} from conda-forge", fetch)
+    with ThreadPoolExecutor(1) as thread:  # The caller may have an event loop of its own.
+        thread.submit(asyncio.run, install()).result()
 
 
 def _cached(name: str, description: str, fetch: Callable[[Path], None]) -> Path:
