@@ -27,12 +27,32 @@ from stream_app.worker.services import connect
 log = logging.getLogger(__name__)
 
 STOP_SECONDS = 5
+QUIET_SECONDS = 5
 THREADS = 32
 """Enough that passes and loading never leave a commit without one."""
 
 
+class _Repeats(logging.Filter):
+    """While a broker is away, aiokafka logs the same few lines thousands of times a second."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._last_logged: dict[tuple[str, int], float] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        line = record.pathname, record.lineno
+        if (
+            record.name.startswith("aiokafka")
+            and record.created < self._last_logged.get(line, 0) + QUIET_SECONDS
+        ):
+            return False
+        self._last_logged[line] = record.created
+        return True
+
+
 def run_worker(settings: Settings) -> NoReturn:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger().handlers[0].addFilter(_Repeats())
     logging.getLogger("stream_app").setLevel(logging.INFO)
     logging.getLogger("stream_app.worker.app").setLevel(logging.WARNING)  # Faust chatters under this name.
     # The event loop gives up the GIL at every socket call, and by default waits 5 ms to get it back.
