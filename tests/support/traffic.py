@@ -36,7 +36,9 @@ class Traffic:
     def __init__(self, deployment, seed=0, boards=20, per_second=500):
         self.deployment, self._boards, self._per_second = deployment, boards, per_second
         self._random = np.random.default_rng(seed)
-        self._producer = deployment.producer(**{"message.timeout.ms": 0}, error_cb=print)
+        # The one broker comes back where it was, so the producer need only keep trying it.
+        patient = {"message.timeout.ms": 0, "metadata.recovery.strategy": "none"}
+        self._producer = deployment.producer(**patient, error_cb=print)
         self._stop, self._thread = threading.Event(), threading.Thread(target=self._flow)
         self.sent, self.produced = {}, 0
         """Each acknowledged message, by partition and offset."""
