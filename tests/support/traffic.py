@@ -24,7 +24,7 @@ from tests.support.agreement import (
     published_items,
 )
 from tests.support.boards import STARS
-from tests.support.deployment import PATIENCE_SECONDS, eventually_async
+from tests.support.deployment import eventually_async
 
 
 class Traffic:
@@ -40,6 +40,7 @@ class Traffic:
         patient = {"message.timeout.ms": 0, "metadata.recovery.strategy": "none"}
         self._producer = deployment.producer(**patient, error_cb=print)
         self._stop, self._thread = threading.Event(), threading.Thread(target=self._flow)
+        self._flowed = []
         self.sent, self.produced = {}, 0
         """Each acknowledged message, by partition and offset."""
 
@@ -50,8 +51,16 @@ class Traffic:
     def __exit__(self, *error):
         self._stop.set()
         self._thread.join()
-        assert self._producer.flush(PATIENCE_SECONDS) == 0
-        assert len(self.sent) == self.produced
+        if self._producer.flush(15):
+            # Now and then librdkafka stops delivering after a broker restarts. Do as an application would.
+            self._producer.purge(blocking=False)
+            acknowledged = set(self.sent.values())
+            self.send([message for message in self._flowed if message not in acknowledged])
+        on_topic = {
+            (each.partition(), each.offset()): each.value() for each in self.deployment.messages("events")
+        }
+        assert on_topic.items() >= self.sent.items() and set(on_topic.values()) == set(self._flowed)
+        self.sent = on_topic  # With any copies whose acknowledgement was lost.
 
     def send(self, events, **producer_config):
         """Send these now, through a producer of their own."""
@@ -61,7 +70,7 @@ class Traffic:
     def _flow(self):
         while not self._stop.wait(0.02):
             for _ in range(self._per_second // 50):
-                message = json.dumps(self.next_event())
+                self._flowed.append(message := json.dumps(self.next_event()).encode())
                 self._producer.produce(
                     self.deployment.settings.topic("events"),
                     message,
