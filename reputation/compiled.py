@@ -1,6 +1,9 @@
 """How loops are compiled: cached on disk, and without the GIL so that passes run beside the stream."""
 
+import hashlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -11,11 +14,24 @@ from numba.extending import intrinsic
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+@cache
+def _sources_digest() -> str:
+    """A digest of the whole package, since a kernel may hold code and constants from any module of it."""
+    digest = hashlib.sha256()
+    for path in sorted(Path(__file__).parent.rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
 def compiler(**options: Any) -> Callable[[Function], Function]:
     """A decorator like `compiled`, with further Numba options."""
 
     def decorate(function: Function) -> Function:
-        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+        kernel = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+        # Numba watches only the kernel's own file. It drops a cache of another version before unpickling
+        # it, which matters because an old one may name types that are gone.
+        kernel._cache._cache_file._version += f"+{_sources_digest()}"
+        return cast(Function, kernel)
 
     return decorate
 
