@@ -10,6 +10,7 @@ Bytes: TypeAlias = NDArray[np.uint8]
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
+Singles: TypeAlias = NDArray[np.float32]
 Records: TypeAlias = NDArray[Any]
 """A structured array: one record per row, with named fields."""
 

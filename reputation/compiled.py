@@ -45,6 +45,11 @@ def in_place(function: Function) -> Function:
     return compiler(_nrt=False)(function)
 
 
+def summing(function: Function) -> Function:
+    """Like `in_place`, but sums may be taken in any order, so the compiler can use vector instructions."""
+    return compiler(_nrt=False, fastmath={"reassoc", "contract", "arcp", "nsz", "nnan"})(function)
+
+
 def inlined(function: Function) -> Function:
     """Like `in_place`, for a helper in a hot loop. A call would copy every array's description."""
     return compiler(_nrt=False, forceinline=True)(function)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from reputation.arrays import Floats, Ints
 from reputation.definition import Definition
 from reputation.methods import METHODS, default_method, load_method
-from reputation.methods.fit import Fit
+from reputation.methods.fit import Case, Fit
 from reputation.snapshot import Rankings, Ratings
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
@@ -31,6 +31,12 @@ class Verdict:
     raters: Columns
     """`count, reputation, flags`, `bias, noise, group` where they apply, and one per judging method."""
     notes: list[str]
+
+    @property
+    def cases(self) -> list[Case] | None:
+        """From the method that gave the raters' groups, or None if none that ran looks for coordination."""
+        fits = [self.fits[self.method], *reversed(self.fits.values())]
+        return next((fit.cases for fit in fits if fit.cases is not None), None)
 
 
 def run_pass(

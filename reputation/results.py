@@ -1,11 +1,31 @@
 """A pass's columns as the tables that users see, whether they come from a file or from the stream."""
 
+import hashlib
 from collections.abc import Sequence
 
 import polars as pl
 
-from reputation.methods.fit import flag_names
+from reputation.arrays import pick
+from reputation.methods.fit import Case, flag_names
 from reputation.passes import Columns
+
+_TEXT, _IDS, _TIME = pl.String(), pl.List(pl.String), pl.Float64()
+CASE_COLUMNS = pl.Schema(
+    {
+        "board": _TEXT,
+        "case": _TEXT,
+        "kind": _TEXT,
+        "state": _TEXT,
+        "items": _IDS,
+        "raters": pl.Int64(),
+        "first": _TIME,
+        "last": _TIME,
+        "effect": pl.Float64(),
+        "group": pl.Int32(),
+        "evidence": _TEXT,
+        "accounts": _IDS,
+    }
+)
 
 
 def item_table(board: str, ids: Sequence[str], columns: Columns) -> pl.DataFrame:
@@ -21,6 +41,37 @@ def rater_table(board: str, ids: Sequence[str], columns: Columns) -> pl.DataFram
     if "group" in columns:
         table = table.with_columns(pl.col("group").replace(0, None))
     return table.sort("reputation", "rater", descending=[True, False])
+
+
+def case_table(
+    board: str, item_ids: Sequence[str], rater_ids: Sequence[str], cases: Sequence[Case]
+) -> pl.DataFrame:
+    """Largest effect first. `raters` counts the `accounts`, and `first` and `last` are Unix seconds."""
+    rows = [
+        {
+            "board": board,
+            "case": case_id(case, item_ids, rater_ids),
+            "kind": case.kind,
+            "state": "open",
+            "items": pick(item_ids, case.items),
+            "raters": len(case.raters),
+            "first": case.first,
+            "last": case.last,
+            "effect": case.effect,
+            "group": case.group or None,
+            "evidence": case.evidence,
+            "accounts": pick(rater_ids, case.raters),
+        }
+        for case in cases
+    ]
+    return pl.DataFrame(rows, CASE_COLUMNS)
+
+
+def case_id(case: Case, item_ids: Sequence[str], rater_ids: Sequence[str]) -> str:
+    """It rests on what stays as a case grows: a burst's item and direction, or else the first account."""
+    burst = ("up " if case.upwards else "down ") + item_ids[case.items[0]]
+    name = burst if case.kind == "burst" else "by " + rater_ids[case.raters[0]]
+    return "c" + hashlib.blake2b(name.encode(), digest_size=5).hexdigest()
 
 
 def _table(board: str, kind: str, ids: Sequence[str], columns: Columns) -> pl.DataFrame:

@@ -14,9 +14,9 @@ from reputation.errors import InputError
 from reputation.files.scales import check_scale, infer_scale
 from reputation.files.sheet import Notify
 from reputation.logs import Log, RankingLog, RatingLog
-from reputation.methods import check_method
+from reputation.methods import check_method, default_method
 from reputation.passes import Verdict, run_pass
-from reputation.results import item_table, rater_table
+from reputation.results import case_table, item_table, rater_table
 from reputation.scale import Scale
 from reputation.settled import settle
 
@@ -44,7 +44,7 @@ class BoardScores:
 
 @dataclass(frozen=True, repr=False)
 class Scores:
-    """`items` and `raters` are Polars tables, best first within each board."""
+    """`items` and `raters` are Polars tables, best first within each board. So is `cases`, by effect."""
 
     boards: list[BoardScores]
     notes: list[str]
@@ -57,6 +57,16 @@ class Scores:
     @cached_property
     def raters(self) -> pl.DataFrame:
         return _stack([rater_table(each.board, each.rater_ids, each.verdict.raters) for each in self.boards])
+
+    @cached_property
+    def cases(self) -> pl.DataFrame:
+        tables = []
+        for each in self.boards:
+            if each.item_ids and each.verdict.cases is None:
+                default = default_method(each.definition.kind)
+                raise InputError(f"only the method {default} finds cases: add it to the methods")
+            tables.append(case_table(each.board, each.item_ids, each.rater_ids, each.verdict.cases or []))
+        return _stack(tables)
 
     def __repr__(self) -> str:
         return "\n".join([*self.notes, f"items: {self.items}", f"raters: {self.raters}"])

@@ -69,6 +69,8 @@ class Rankings(Snapshot):
     """Per list."""
     below: Mask
     """Per list: whether the board's other items come below it, rather than being unseen."""
+    time: Floats
+    """Per list: Unix seconds, or `UNDATED`."""
     start: Ints
     item: Ints
     """Per entry."""

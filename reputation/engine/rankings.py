@@ -99,4 +99,5 @@ def _snapshot(every_list: list[StoredRanking], banned: set[int]) -> Rankings:
     item_key, item = renumber(entries["item"])
     below = np.array([stored.below for stored in lists], bool)
     start = np.cumsum([0] + [len(stored.entries) for stored in lists]) // ENTRY.itemsize
-    return Rankings(rater_key, item_key, rater, below, start, item, entries["rank"].copy())
+    time = np.array([stored.time for stored in lists], float)
+    return Rankings(rater_key, item_key, rater, below, time, start, item, entries["rank"].copy())

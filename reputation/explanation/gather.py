@@ -9,6 +9,7 @@ from reputation.compiled import in_place
 from reputation.explanation import evidence
 from reputation.explanation.evidence import DISCOUNTED_BELOW, WITNESSES, Evidence
 from reputation.methods.fit import Fit
+from reputation.methods.rankings.tiers import levels
 from reputation.passes import Verdict
 from reputation.snapshot import Rankings, Ratings
 
@@ -39,7 +40,7 @@ def votes_of(snapshot: Ratings | Rankings) -> Votes:
     if isinstance(snapshot, Ratings):
         rater, level = snapshot.rater, (snapshot.value - snapshot.scale.low) / snapshot.scale.width
     else:
-        rater, level = snapshot.rater.repeat(np.diff(snapshot.start)), _list_levels(snapshot)
+        rater, level = snapshot.rater.repeat(np.diff(snapshot.start)), levels(snapshot)
     return Votes(np.asarray(rater, np.int32), np.asarray(snapshot.item, np.int32), level)
 
 
@@ -115,16 +116,6 @@ def _leaning_applied(items: Records, score: Floats) -> float:
     products = np.einsum("ij,kj->ik", causes, causes) + 1e-9 * np.eye(len(causes))
     share = np.linalg.solve(products, np.einsum("ij,j->i", causes, score - weighted))[0]
     return min(max(float(share), 0), 1)
-
-
-def _list_levels(rankings: Rankings) -> Floats:
-    length = np.diff(rankings.start)
-    first = rankings.start[:-1].repeat(length)
-    entry = np.arange(len(first))
-    tie = np.cumsum((entry == first) | (np.diff(rankings.rank, prepend=0) != 0)) - 1
-    above = (np.bincount(tie, entry) / np.bincount(tie))[tie] - first
-    others = np.where(rankings.below, rankings.n_items, length).repeat(length) - 1
-    return np.where(others > 0, 1 - above / np.maximum(others, 1), 0.5)
 
 
 @in_place

@@ -3,8 +3,11 @@
 import enum
 from dataclasses import dataclass, field
 from functools import cache
+from typing import Literal, TypeAlias
 
-from reputation.arrays import Floats, Ints
+from reputation.arrays import Floats, Ints, Singles
+
+CaseKind: TypeAlias = Literal["burst", "ring", "crew", "panel"]
 
 
 class Flag(enum.IntFlag):
@@ -20,6 +23,28 @@ class Flag(enum.IntFlag):
 @cache
 def flag_names(bits: int) -> tuple[str, ...]:
     return tuple(str(flag.name).lower() for flag in Flag(bits))
+
+
+@dataclass(frozen=True)
+class Case:
+    """One finding of coordination."""
+
+    kind: CaseKind
+    raters: Ints
+    """The earliest first."""
+    items: Ints
+    """The most affected first."""
+    upwards: bool
+    """Whether it raises its items, on the whole."""
+    first: float | None
+    last: float | None
+    """Unix seconds, if its judgements have times."""
+    effect: float
+    """The furthest that a score would move if the case were cleared."""
+    evidence: str
+    """A sentence for the user."""
+    group: int
+    """The `group` of its flagged raters, or 0."""
 
 
 @dataclass
@@ -50,8 +75,10 @@ class Fit:
     """From 1: the coordinated group that the rater is in. 0 for none."""
 
     # Per rating
-    influence: Floats | None = None
+    influence: Floats | Singles | None = None
     """Each rating's weight in its item's score, relative to the item's other ratings."""
 
+    cases: list[Case] | None = None
+    """Largest effect first, if the method looks for coordination."""
     notes: list[str] = field(default_factory=list)
     """Sentences for the user, such as that the method did not converge."""

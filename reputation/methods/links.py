@@ -27,13 +27,19 @@ def settle(leader: Ints) -> None:
         leader[member] = leader[leader[member]]
 
 
-def numbered(leader: Ints) -> Ints:
-    """Each member's set, from 1 and largest first, or 0 for one that is alone.
+def linked(start: Ints, item: Ints, n_items: int) -> Ints:
+    """For each item, the first that a chain of lists links it to. `start` says where the lists start.
 
-    >>> numbered(np.array([0, 1, 1, 3, 3, 3])).tolist()
-    [0, 2, 2, 1, 1, 1]
+    >>> linked(np.array([0, 2, 4, 5]), np.array([3, 1, 1, 2, 0]), 4).tolist()
+    [0, 1, 1, 1]
     """
-    size = np.bincount(leader)
-    groups, number = np.flatnonzero(size > 1), np.zeros(len(size), np.int32)
-    number[groups[np.argsort(-size[groups], kind="stable")]] = np.arange(1, len(groups) + 1)
-    return number.take(leader)
+    _join_lists(start, item, leader := np.arange(n_items))
+    return leader
+
+
+@in_place
+def _join_lists(start: Ints, item: Ints, leader: Ints) -> None:
+    for each in range(len(start) - 1):
+        for entry in range(start[each] + 1, start[each + 1]):
+            join(item[entry - 1], item[entry], leader)
+    settle(leader)

@@ -1,8 +1,10 @@
 """Where results go: tables on standard output, and files."""
 
 import enum
+import json
 import sys
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,6 +34,23 @@ def print_table(frame: "pl.DataFrame", format: Format = Format.TABLE) -> None:
     for piece in pieces(frame):
         sys.stdout.buffer.write(piece.encode())
     sys.stdout.buffer.flush()  # Here, Typer sees a closed pipe and leaves quietly.
+
+
+def cases_as_text(cases: "pl.DataFrame", format: Format) -> "pl.DataFrame":
+    """JSON keeps the lists of ids, CSV holds each as a JSON array, and a table shows the first few."""
+    import polars as pl
+
+    from reputation.scoring import some_of
+
+    if format == Format.JSON:
+        return cases
+    join = partial(json.dumps, ensure_ascii=False) if format == Format.CSV else some_of
+    lists = (pl.Series(name, map(join, cases[name].to_list()), pl.String) for name in ("items", "accounts"))
+    cases = cases.with_columns(lists)
+    if format == Format.CSV:
+        return cases
+    times = pl.col("first", "last").cast(pl.Int64).mul(1000).cast(pl.Datetime("ms"))
+    return cases.with_columns(times.dt.strftime("%Y-%m-%dT%H:%M:%SZ"))
 
 
 def check_destinations(paths: Sequence[Path | None], sources: Sequence[str | None]) -> None:

@@ -3,9 +3,13 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Annotated
 
+from typer import Option
+
+from reputation.errors import InputError
 from stream_app.cli import options
-from stream_app.cli.output import Format, print_table
+from stream_app.cli.output import Format, cases_as_text, print_table
 from stream_app.cli.terminal import progress, say
 
 
@@ -25,6 +29,7 @@ def score(
     scale: options.ScaleOption = None,
     method: options.MethodsOption = None,
     raters: options.RatersOption = False,
+    cases: Annotated[bool, Option("--cases", help="Print the cases of coordination, not the items.")] = False,
     paper: options.PaperOption = False,
     beta: options.BetaOption = 1.0,
     format: options.FormatOption = Format.TABLE,
@@ -38,10 +43,15 @@ def score(
     from reputation.scale import Scale
     from reputation.scoring import score_logs
 
+    if raters and cases:
+        raise InputError("--raters and --cases print different tables: give one or the other")
     given = None if scale is None else Scale.parse(scale)
     with progress(f"Scoring {file}"):
         logs = read_logs(file, board=board, columns=columns, grid=grid, unlisted=unlisted, notify=say)
         scores = score_logs(logs, given, method or (), paper, beta)
     for note in scores.notes:
         say(note)
-    print_table(scores.raters if raters else scores.items, format)
+    if cases:
+        print_table(cases_as_text(scores.cases, format), format)
+    else:
+        print_table(scores.raters if raters else scores.items, format)

@@ -8,10 +8,13 @@ from reputation.arrays import Floats, Ints, Mask
 from reputation.compiled import in_place
 from reputation.methods.fit import Flag
 from reputation.methods.rankings.tiers import Tiers, telling, unlisted
+from reputation.methods.statistics import Z_90
 from reputation.snapshot import Rankings
 
 ONE_IN_A_HUNDRED = 2.33
 """Standard deviations that a rater who ranks at random exceeds that often."""
+QUARTILE = 0.6745
+"""Of a standard normal."""
 FEWEST_COMPARISONS = 4
 """With fewer, even a perfect reversal is too likely to be chance."""
 
@@ -42,8 +45,14 @@ class Agreement:
     def camps(self, score: Floats) -> "Camps":
         """Fisher's test of each rater's correlation."""
         freedom = np.where(self.comparisons >= FEWEST_COMPARISONS, self.comparisons - 2, 0)
-        evidence = np.arctanh(0.999 * self.correlation(score)) * np.sqrt(freedom)
-        return Camps(evidence > ONE_IN_A_HUNDRED, evidence < -ONE_IN_A_HUNDRED)
+        fisher = np.arctanh(0.999 * self.correlation(score))
+        evidence, random = fisher * np.sqrt(freedom), np.zeros(len(freedom), bool)
+        if (tested := freedom > 0).any():
+            usual, chance = np.median(fisher[tested]), 1 / freedom[tested]
+            own = max((np.median(np.abs(fisher[tested] - usual)) / QUARTILE) ** 2 - np.median(chance), 0)
+            random[tested] = usual - fisher[tested] > ONE_IN_A_HUNDRED * np.sqrt(own + chance)
+        random &= (evidence >= -ONE_IN_A_HUNDRED) & (evidence < Z_90)
+        return Camps(evidence > ONE_IN_A_HUNDRED, evidence < -ONE_IN_A_HUNDRED, random)
 
     def notes(self, score: Floats) -> list[str]:
         """A warning if the crowd is split between an order and its reverse."""
@@ -65,10 +74,12 @@ class Camps:
 
     forward: Mask
     reversed: Mask
+    random: Mask
+    """No better than chance, and worse than one in a hundred of the board's raters would be by chance."""
 
     @property
     def flags(self) -> Ints:
-        return (self.reversed * int(Flag.REVERSED)).astype(np.uint8)
+        return (self.reversed * int(Flag.REVERSED) + self.random * int(Flag.RANDOM)).astype(np.uint8)
 
 
 @in_place

@@ -3,8 +3,7 @@
 import numpy as np
 
 from reputation.arrays import Ints
-from reputation.compiled import in_place
-from reputation.methods.links import join, settle
+from reputation.methods.links import linked
 from reputation.methods.rankings.tiers import telling
 from reputation.snapshot import Rankings
 
@@ -14,8 +13,7 @@ def components(rankings: Rankings) -> Ints:
     rankings = telling(rankings)
     if rankings.below.any():
         return np.ones(rankings.n_items, np.int32)
-    root = np.arange(rankings.n_items)
-    _unite(rankings.start, rankings.item, root)
+    root = linked(rankings.start, rankings.item, rankings.n_items)
     largest_first = np.argsort(-np.bincount(root), kind="stable")
     return (np.argsort(largest_first)[root] + 1).astype(np.int32)
 
@@ -27,11 +25,3 @@ def component_notes(component: Ints) -> list[str]:
         f"the items fall into {component.max():,} groups that no ranking connects: "
         "compare scores only within one `component`"
     ]
-
-
-@in_place
-def _unite(start: Ints, item: Ints, root: Ints) -> None:
-    for each in range(len(start) - 1):
-        for entry in range(start[each] + 1, start[each + 1]):
-            join(item[entry - 1], item[entry], root)
-    settle(root)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from reputation.arrays import Ints, Mask
+from reputation.arrays import Floats, Ints, Mask
 from reputation.snapshot import Rankings
 
 
@@ -31,10 +31,24 @@ def unlisted(rankings: Rankings) -> Ints:
     return np.where(rankings.below, rankings.n_items - np.diff(rankings.start), 0)
 
 
-def telling(rankings: Rankings) -> Rankings:
-    """Without the lists that put no item above another. Items and raters keep their numbers."""
+def levels(rankings: Rankings) -> Floats:
+    """Per entry: the share of its list's other items that it is above, with ties counting a half."""
+    length, tiers = np.diff(rankings.start), Tiers.of(rankings)
+    above = (tiers.start[:-1] + tiers.start[1:] - 1)[tiers.of_entry] / 2 - rankings.start[:-1].repeat(length)
+    others = (length + unlisted(rankings) - 1).repeat(length)
+    return np.where(others > 0, 1 - above / np.maximum(others, 1), 0.5)
+
+
+def tells(rankings: Rankings) -> Mask:
+    """Per list: whether it puts any item above another."""
     start, rank = rankings.start, rankings.rank
-    keep = (rank[start[:-1]] != rank[start[1:] - 1]) | (unlisted(rankings) > 0)
+    keep: Mask = (rank[start[:-1]] != rank[start[1:] - 1]) | (unlisted(rankings) > 0)
+    return keep
+
+
+def telling(rankings: Rankings) -> Rankings:
+    """Without the lists that tell nothing. Items and raters keep their numbers."""
+    start, rank, keep = rankings.start, rankings.rank, tells(rankings)
     if keep.all():
         return rankings
     length = np.diff(start)
@@ -43,6 +57,7 @@ def telling(rankings: Rankings) -> Rankings:
         rankings,
         rater=rankings.rater[keep],
         below=rankings.below[keep],
+        time=rankings.time[keep],
         start=np.append(0, np.cumsum(length[keep])),
         item=rankings.item[entries],
         rank=rank[entries],

@@ -10,7 +10,7 @@ from reputation.definition import Definition
 from reputation.halves import Halves
 from reputation.methods.fit import Fit
 from reputation.methods.positions import mean_position, position, with_pseudo_vote
-from reputation.snapshot import Rankings, Ratings
+from reputation.snapshot import UNDATED, Rankings, Ratings
 
 CELLS_PER_RATING = 4
 """The largest table of raters by steps that is still quicker than sorting."""
@@ -72,7 +72,16 @@ def _as_rankings(ratings: Ratings) -> Rankings:
     listed_item, listed_rank = np.empty_like(ratings.item), np.empty_like(rank)
     _deal(best_first, ratings.rater, ratings.item, rank, start.copy(), listed_item, listed_rank)
     raters, below = np.arange(ratings.n_raters, dtype=np.int32), np.zeros(ratings.n_raters, bool)
-    return Rankings(ratings.rater_key, ratings.item_key, raters, below, start, listed_item, listed_rank)
+    return Rankings(
+        ratings.rater_key,
+        ratings.item_key,
+        raters,
+        below,
+        np.full(len(raters), UNDATED),
+        start,
+        listed_item,
+        listed_rank,
+    )
 
 
 def _rank_values(ratings: Ratings) -> tuple[Ints, Ints]:

@@ -36,7 +36,7 @@ def from_the_prior(design, random):
         item += np.array(seen)[np.argsort(-impression)].tolist()
     raters, _, ranks = zip(*design, strict=True)
     start, below = np.cumsum([0, *map(len, ranks)]), np.zeros(len(design), bool)
-    lists = np.array(raters), below, start, np.array(item), np.concatenate(ranks)
+    lists = np.array(raters), below, np.zeros(len(design)), start, np.array(item), np.concatenate(ranks)
     return Rankings(np.arange(3), np.arange(5), *lists), position, precision
 
 

@@ -9,11 +9,15 @@ import numpy as np
 
 from reputation.arrays import Floats, Ints
 from reputation.definition import Definition
+from reputation.methods.coordination import Coordination
 from reputation.methods.fit import Fit
 from reputation.methods.rankings.agreement import Agreement
 from reputation.methods.rankings.components import component_notes, components
-from reputation.methods.rankings.thurstone.graph import Graph
+from reputation.methods.rankings.thurstone.graph import Graph, spell_out_cheap_lists
 from reputation.methods.rankings.thurstone.propagation import Propagation
+from reputation.methods.rankings.tiers import tells
+from reputation.methods.statistics import Z_90
+from reputation.methods.votes import poll_rankings
 from reputation.snapshot import Rankings
 
 MOST_ROUNDS = 300
@@ -23,33 +27,44 @@ FIRST_PACE, SLOWEST_PACE = 0.8, 0.1
 """All lists speak at once, so that their order cannot matter. At full pace they would overshoot."""
 SHORT = 12
 """Lists no longer than this keep up with the items on one sweep a round."""
-NINETY_PERCENT = 1.6449
 
 
 def fit(rankings: Rankings, definition: Definition) -> Fit:
-    component, graph = components(rankings), Graph.of(rankings)
-    state, notes = Propagation(graph, component), component_notes(component)
+    component, graph, lists = components(rankings), Graph.of(rankings), spell_out_cheap_lists(rankings)
+    poll, row = poll_rankings(lists)
+    coordination, agreement = Coordination(poll), Agreement(rankings)
+    # A list is one judgement, so it is held back as far as any of its entries is.
+    kept = np.minimum.reduceat(coordination.kept[poll.vote[row]], lists.start[:-1], dtype=float)
+    kept = kept[tells(rankings)]
+    score, error, noise, notes = _place(graph, component, kept)
+    cleared = score if (kept == 1).all() else _place(graph, component, np.ones(len(kept)))[0]
+    return Fit(
+        score,
+        score=score,
+        low=np.minimum(score - Z_90 * error, cleared),
+        high=np.maximum(score + Z_90 * error, cleared),
+        component=component,
+        reputation=expertise(noise) * coordination.trust,
+        noise=noise,
+        flags=agreement.camps(score).flags | coordination.flags,
+        group=coordination.group,
+        cases=coordination.cases((cleared - score)[coordination.findings.target_item]),
+        notes=coordination.notes() + component_notes(component) + notes + agreement.notes(score),
+    )
+
+
+def _place(graph: Graph, component: Ints, weight: Floats) -> tuple[Floats, Floats, Floats, list[str]]:
+    """The scores, their standard errors, the raters' noise and any notes, given each list's weight."""
+    state = Propagation(graph, component, weight)
     # A long list takes several sweeps to settle, and until then would mislead the items.
     state.advance(1.0, sweeps=2 * int(np.log2(graph.longest)))
     sweeps = 4 if len(graph.pooled) else 2 if graph.longest > SHORT else 1
-    if not _converge(state, component, sweeps):
-        notes.append(f"did not converge in {MOST_ROUNDS} rounds")
+    notes = [] if _converge(state, component, sweeps) else [f"did not converge in {MOST_ROUNDS} rounds"]
     score, error, unit = _standardise(state, component)
     if score.std() < 2 * TOLERANCE:  # The lists cancel out, and what is left is the fit's own error.
         score = np.zeros_like(score)
     # The fit finds the mode of log noise. For a gamma precision the mean is above it by 1 / (4 shape).
-    agreement, noise = Agreement(rankings), np.sqrt(state.noise) * np.exp(1 / (4 + 2 * state.freedom)) / unit
-    return Fit(
-        score,
-        score=score,
-        low=score - NINETY_PERCENT * error,
-        high=score + NINETY_PERCENT * error,
-        component=component,
-        reputation=expertise(noise),
-        noise=noise,
-        flags=agreement.camps(score).flags,
-        notes=notes + agreement.notes(score),
-    )
+    return score, error, np.sqrt(state.noise) * np.exp(1 / (4 + 2 * state.freedom)) / unit, notes
 
 
 def expertise(noise: Floats) -> Floats:

@@ -30,6 +30,7 @@ class Graph:
     n_cuts: int
     item: Ints
     rater: Ints
+    of_list: Ints
     """Per node."""
     edges: Ints
     """Rows of a leaf node, and whether it is above its hub."""
@@ -50,7 +51,7 @@ class Graph:
 
     @classmethod
     def of(cls, rankings: Rankings) -> Self:
-        lists = _spell_out_cheap_lists(telling(rankings))
+        lists = spell_out_cheap_lists(telling(rankings))
         narrow = NarrowTies(lists)
         tiers, pooled = Tiers.of(narrow.broken), np.flatnonzero(lists.below)
         last, tied = tiers.first[1:] - 1, np.diff(tiers.start) > 1
@@ -60,11 +61,12 @@ class Graph:
         hub = np.where(next_tied, tiers.start[:-1], tiers.start[1:])
         cuts = np.flatnonzero(tied & next_tied)
         hub[cuts] = len(lists.item) + np.arange(len(cuts))
-        rater = lists.rater.repeat(np.diff(lists.start))
+        of_list = np.arange(len(lists.rater)).repeat(np.diff(lists.start))
         item = np.append(lists.item, lists.n_items + np.arange(len(cuts))).astype(np.uint32)
-        rater = np.append(rater, rater[tiers.start[cuts]]).astype(np.uint32)
+        of_list = np.append(of_list, of_list[tiers.start[cuts]])
+        nodes = item, lists.rater[of_list].astype(np.uint32), of_list
         return cls(
-            lists, narrow, len(cuts), item, rater, *_stars(tiers, hub, lists.below), pooled, hub[last[pooled]]
+            lists, narrow, len(cuts), *nodes, *_stars(tiers, hub, lists.below), pooled, hub[last[pooled]]
         )
 
 
@@ -84,7 +86,7 @@ def _stars(tiers: Tiers, hub: Ints, pooled: Mask) -> tuple[Ints, Ints]:
     return edges.astype(np.uint32), np.column_stack([hub[tier], end - count, end]).astype(np.uint32)
 
 
-def _spell_out_cheap_lists(lists: Rankings) -> Rankings:
+def spell_out_cheap_lists(lists: Rankings) -> Rankings:
     rest = unlisted(lists)
     cheap = rest <= UNLISTED_PER_ENTRY * np.diff(lists.start)
     return spelled_out(lists, cheap | (rest[~cheap].sum() <= FEW_UNLISTED))

@@ -112,6 +112,7 @@ def _cross(
 def nodes_to_items(
     item: Ints,
     rater: Ints,
+    weight: Floats,
     noise: Floats,
     prior: Floats,
     nodes: Floats,
@@ -126,7 +127,7 @@ def nodes_to_items(
     """
     for node in range(len(item)):
         precision, weighted = nodes[node, 0] - prior[node, 0], nodes[node, 1] - prior[node, 1]
-        shrink = pace / (1 + precision * noise[rater[node]])
+        shrink = pace * weight[node] / (1 + precision * noise[rater[node]])
         to_item[node, 0] += precision * shrink - pace * to_item[node, 0]
         to_item[node, 1] += weighted * shrink - pace * to_item[node, 1]
         heard[item[node], 0] += to_item[node, 0]

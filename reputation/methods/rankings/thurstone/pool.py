@@ -15,8 +15,8 @@ POINTS = 48
 
 
 class Pool:
-    def __init__(self, graph: Graph) -> None:
-        self._graph = graph
+    def __init__(self, graph: Graph, weight: Floats) -> None:
+        self._graph, self._weight = graph, weight
         self._to_floor = np.zeros((len(graph.pooled), 2))
         self.to_item = np.zeros((graph.lists.n_items, 2))
         self.misfit = np.zeros((graph.lists.n_raters, 2))
@@ -33,7 +33,7 @@ class Pool:
         grid = np.column_stack([position, mean_variance, count])
         said, latest, own = np.zeros((POINTS, 2)), np.zeros((POINTS, 3)), np.zeros_like(self.to_item)
         self.misfit.fill(0)
-        layout = graph.pooled, graph.floor, lists.start, lists.item, lists.rater
+        layout = graph.pooled, graph.floor, lists.start, lists.item, lists.rater, self._weight
         _weigh_floors(*layout, at, grid, noise, nodes, self._to_floor, latest, said, own, self.misfit)
         slope, curvature = (said[point] + part[:, None] * (said[point + 1] - said[point]) - own).T
         self.to_item = np.column_stack([curvature, curvature * mean - slope])
@@ -46,6 +46,7 @@ def _weigh_floors(
     start: Ints,
     item: Ints,
     rater: Ints,
+    weight: Floats,
     at: Floats,
     grid: Floats,
     noise: Floats,
@@ -84,6 +85,7 @@ def _weigh_floors(
         misfit[rater[each], 1] += curvature
         for column in range(2):
             for point in range(len(grid)):
+                latest[point, column] *= weight[each]
                 said[point, column] += latest[point, column]
             for named in item[start[each] : start[each + 1]]:
                 point, part = int(at[named]), at[named] % 1

@@ -19,8 +19,9 @@ class Propagation:
     `noise` and `spread` are variances: of a rater's impressions, and of the items about their centres.
     """
 
-    def __init__(self, graph: Graph, component: Ints) -> None:
-        self._graph, self._n_items = graph, len(component)
+    def __init__(self, graph: Graph, component: Ints, weight: Floats) -> None:
+        """`weight` is per list of the graph: how much of what it says reaches the items."""
+        self._graph, self._n_items, self._weight = graph, len(component), weight[graph.of_list]
         # A cut is a component of its own, which leaves it free to be anywhere.
         self._component = np.append(component - 1, component.max() + np.arange(graph.n_cuts))
         self._size = np.bincount(self._component)
@@ -28,7 +29,7 @@ class Propagation:
         self._to_item, self._prior, self._nodes = np.zeros((3, len(graph.item), 2))
         self._sent = np.zeros((len(graph.edges), 4))
         self._step = -1
-        self._pool = Pool(graph) if len(graph.pooled) else None
+        self._pool = Pool(graph, weight) if len(graph.pooled) else None
         self._from_pool = np.zeros((self._n_items, 2))
         self._cuts = np.bincount(graph.rater[len(graph.lists.item) :], minlength=graph.lists.n_raters)
         self._speaks = graph.lists.rater_count > 0
@@ -45,7 +46,9 @@ class Propagation:
         messages.items_to_nodes(*links, self._items, self.noise, self._to_item, self._prior, self._nodes)
         nodes = self._order_nodes(sweeps)
         heard, misfit = np.zeros_like(self._items), np.zeros((len(self.noise), 2))
-        messages.nodes_to_items(*links, self.noise, self._prior, nodes, pace, self._to_item, heard, misfit)
+        messages.nodes_to_items(
+            *links, self._weight, self.noise, self._prior, nodes, pace, self._to_item, heard, misfit
+        )
         if self._pool:
             self._from_pool += pace * (self._pool.to_item - self._from_pool)
             heard[: self._n_items] += self._from_pool

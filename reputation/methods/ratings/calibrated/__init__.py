@@ -1,49 +1,51 @@
-"""The default score. It learns each rater's bias, noise and attention, and counts a group as one voice.
+"""The default score for ratings. docs/calibrated.md states the model, and `model.py` follows it.
 
-docs/calibrated.md explains the model. A fit takes a fixed number of sweeps and keeps no memory, so the
-stream and a file always agree, and nothing is left of a banned rater.
+A fit keeps no memory, so the stream and a file always agree, and nothing is left of a banned rater.
 """
 
 import numpy as np
 
-from reputation.arrays import Ints
+from reputation.arrays import Floats
 from reputation.definition import Definition
-from reputation.methods.fit import Fit, Flag
-from reputation.methods.ratings.calibrated.groups import find_groups
-from reputation.methods.ratings.calibrated.model import fit_model
-from reputation.methods.ratings.calibrated.votes import Table, unit_step
+from reputation.methods.coordination import Coordination
+from reputation.methods.fit import Fit
+from reputation.methods.ratings.calibrated.model import Model
+from reputation.methods.ratings.calibrated.parts import allow_for_parts
+from reputation.methods.votes import poll_ratings
 from reputation.snapshot import Ratings
 
 
 def fit(ratings: Ratings, definition: Definition) -> Fit:
-    scale, step = ratings.scale, unit_step(ratings.scale)
-    table = Table.of(ratings.rater, ratings.item, (ratings.value - scale.low) / scale.width, ratings.time)
-    voices, group, suspicion = find_groups(table, step)
-    model = fit_model(voices.table.votes, voices.say, step, suspicion)
-    voice, traits = voices.of_rater, model.traits
-    # Scores are good to single precision. Cutting them to it lets equal evidence give equal scores.
-    unit = model.scores.astype(np.float32).astype(float)
-    score, low, high = (scale.low + scale.width * unit).clip(scale.low, scale.high)
+    scale, poll = ratings.scale, poll_ratings(ratings)
+
+    def on_scale(levels: Floats) -> Floats:
+        # Scores are good to single precision. Cutting them to it lets equal evidence give equal scores.
+        values: Floats = scale.low + scale.width * levels.astype(np.float32).astype(float)
+        return values.clip(scale.low, scale.high)
+
+    coordination = Coordination(poll)
+    model, held = Model(poll.votes, coordination.kept), coordination.findings
+    levels, notes = allow_for_parts(poll.votes, model.scores())
+    score, low, high = on_scale(levels)
+
+    # An interval reaches to where the score would be with any one of its item's cases cleared, or with all.
+    items, place = np.unique(poll.item[held.row], return_inverse=True)
+    one_cleared = on_scale(model.scores_with(held.vote, held.target, held.target_item)[0])
+    all_cleared = on_scale(model.scores_with(held.vote, place, items)[0])
+    for where, cleared in ((held.target_item, one_cleared), (items, all_cleared)):
+        np.minimum.at(low, where, cleared)
+        np.maximum.at(high, where, cleared)
+
     return Fit(
         score,
         low=np.minimum(low, score),
         high=np.maximum(high, score),
-        reputation=(traits.reputation * voices.say / np.bincount(voice)).take(voice),
-        bias=scale.width * traits.bias.take(voice),
-        noise=scale.width * traits.noise.take(voice),
-        flags=traits.flags.take(voice) | np.uint8(Flag.COORDINATED) * (group > 0),
-        group=group,
-        influence=voices.share_out(model.trust, table.rater),
-        notes=_notes(group),
+        reputation=model.reputation() * coordination.trust,
+        bias=scale.width * model.crowd.bias,
+        noise=scale.width * model.skill.noise.clip(max=1),
+        flags=model.attention.flags(poll.votes) | coordination.flags,
+        group=coordination.group,
+        influence=model.influence().take(poll.vote),
+        cases=coordination.cases(one_cleared - score[held.target_item]),
+        notes=coordination.notes() + notes,
     )
-
-
-def _notes(group: Ints) -> list[str]:
-    if not (groups := group.max()):
-        return []
-    where = (
-        "one coordinated group, which counts"
-        if groups == 1
-        else f"{groups:,} coordinated groups, each of which counts"
-    )
-    return [f"{np.count_nonzero(group):,} raters act in {where} as one voice"]

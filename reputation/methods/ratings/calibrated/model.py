@@ -1,49 +1,68 @@
-"""Fit the model to independent raters, and blend it with an average of those who pay attention."""
-
-from dataclasses import dataclass
+"""The model of independent raters, step by step. docs/calibrated.md gives the reasons."""
 
 import numpy as np
 
-from reputation.arrays import Floats
-from reputation.methods.ratings.calibrated.average import bayesian_average
-from reputation.methods.ratings.calibrated.classes import classes_for
-from reputation.methods.ratings.calibrated.habits import habit_evidence
-from reputation.methods.ratings.calibrated.propagation import propagate
-from reputation.methods.ratings.calibrated.raters import Traits, judge_raters
-from reputation.methods.ratings.calibrated.scores import average_scores, model_scores, model_share
-from reputation.methods.ratings.calibrated.votes import Votes
-
-LEAST_WEIGHT = 1e-4
-"""So that an item rated only by spammers still has an average."""
+from reputation.arrays import Floats, Ints, Singles
+from reputation.methods.constants import LAPSE_WEIGHT, ODD_RATINGS
+from reputation.methods.ratings.calibrated.attention import judge_attention
+from reputation.methods.ratings.calibrated.blend import skill_share
+from reputation.methods.ratings.calibrated.crowd import Crowd
+from reputation.methods.ratings.calibrated.lapses import find_lapses
+from reputation.methods.ratings.calibrated.shrinkage import Shrinkage
+from reputation.methods.ratings.calibrated.skill import Skill
+from reputation.methods.votes import Votes, per_item, per_rater
 
 
-@dataclass(frozen=True)
 class Model:
-    """In shares of the scale's width."""
+    """In levels. `kept` is the share of each vote that no case holds back."""
 
-    scores: Floats
-    """Rows of scores, low ends and high ends."""
-    traits: Traits
-    trust: Floats
-    """Per rater: the weight of one of their ratings, about 1 for most."""
+    def __init__(self, votes: Votes, kept: Singles) -> None:
+        self._votes, self._kept, count = votes, kept, votes.experience
+        self.crowd = crowd = Crowd(votes, kept)
+        for _ in range(2):  # Once the inattentive are out, the items stand out, and so do the rest of them.
+            self.attention = judge_attention(votes, crowd)
+            attentive = self.attention.attentive.astype(np.float32).repeat(count)
+            crowd.refit(kept * attentive)
+        lapse = find_lapses(votes, crowd, kept * attentive)
+        self._in_crowd = _forgiven(votes, kept, attentive * (1 - np.float32(1 - LAPSE_WEIGHT) * lapse))
+        self._in_skill = attentive * (1 - lapse).clip(1e-4)
+        crowd.refit(kept * self._in_crowd)
+        self._shrinkage = Shrinkage(crowd.items, crowd.board.qualities)
+        self.skill = Skill(votes, crowd, kept * self._in_skill)
+        self.share = skill_share(votes, kept * self._in_skill, crowd, self.skill)
+        """Of the score that comes from the skilled reading."""
+
+    def scores(self) -> Floats:
+        """Rows of scores, low ends and high ends."""
+        return self._blend(self.crowd.items, self.skill.items)
+
+    def scores_with(self, vote: Ints, place: Ints, item: Ints) -> Floats:
+        """The same for some items, had nothing been held back of some votes. Each is on `item[place]`."""
+        beliefs = []
+        for reading, weight in ((self.crowd, self._in_crowd), (self.skill, self._in_skill)):
+            beliefs.append(reading.items[item])
+            np.add.at(
+                beliefs[-1], place, ((1 - self._kept[vote]) * weight[vote])[:, None] * reading.beliefs(vote)
+            )
+        return self._blend(*beliefs)
+
+    def influence(self) -> Singles:
+        """Each vote's weight in its item's score, about 1 for most."""
+        skilled = self._in_skill * self.skill.precision
+        blended: Singles = self._in_crowd + np.float32(self.share) * (skilled - self._in_crowd)
+        return self._kept * blended
+
+    def reputation(self) -> Floats:
+        """A half for a rater whose votes tell as much as the average one, and 0 if they tell nothing."""
+        worth = per_rater(self._votes, self._in_skill * self.skill.precision)
+        return worth / (worth + 1)
+
+    def _blend(self, crowd: Floats, skill: Floats) -> Floats:
+        return (1 - self.share) * self._shrinkage.scores(crowd) + self.share * self.skill.scores(skill)
 
 
-def fit_model(votes: Votes, say: Floats, step: float, suspicion: float) -> Model:
-    """`say` is how much each rater counts for, up to 1.
-
-    The model would take raters who share an error for precise, so a `suspicion` of that favours the average.
-    """
-    classes, vote_say = classes_for(step), say.astype(np.float32).repeat(votes.per_rater)
-    plain = bayesian_average(votes, vote_say)
-    habits = habit_evidence(votes, vote_say, step, plain.strength)
-    beliefs, population = propagate(votes, say, classes, habits, plain)
-    traits, audience = judge_raters(votes, say, beliefs, population, classes)
-
-    heed = say * (traits.attention + LEAST_WEIGHT)
-    weight = heed.astype(np.float32).repeat(votes.per_rater)
-    average = bayesian_average(votes, weight)
-    share = (1 - suspicion) * model_share(votes, weight, average, beliefs, population, audience, classes)
-    scores = share * model_scores(beliefs, population, audience, classes) + (1 - share) * average_scores(
-        average
-    )
-    return Model(scores, traits, share * say * traits.precision + (1 - share) * heed)
+def _forgiven(votes: Votes, kept: Singles, weight: Singles) -> Singles:
+    """Every honest crowd has a few odd votes. Without them, a popular item would never near its mean."""
+    doubted = 1 - weight
+    allowed = ODD_RATINGS * per_item(votes, kept) / (per_item(votes, kept * doubted) + 1e-9)
+    return weight + doubted * allowed.clip(max=1).astype(np.float32).take(votes.item)
