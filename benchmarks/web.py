@@ -14,9 +14,9 @@ import msgspec
 import numpy as np
 
 from reputation.simulation.crowds import FIVE_STARS, long_tailed_crowd
-from stream_app.backfill import declare_boards, send_logs
+from stream_app.admin.backfill import declare_boards, send_logs
+from stream_app.admin.control import open_control
 from stream_app.client import connect
-from stream_app.control import open_control
 from stream_app.kafka import clients
 from stream_app.settings import Settings
 from stream_app.stack.local import local_stack

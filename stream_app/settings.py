@@ -11,6 +11,7 @@ from reputation.errors import InputError
 from reputation.scale import Scale
 
 Port = Annotated[int, Field(ge=0, le=65535)]
+TopicName = Literal["events", "ledger", "live", "scores", "rejected"]
 
 
 def _scale(value: Any) -> Any:
@@ -63,5 +64,5 @@ class Settings(BaseSettings):
             name, why = str(problem["loc"][0]).upper(), problem["msg"].removeprefix("Value error, ")
             raise InputError(f"REPUTATION_{name}: {why}") from None
 
-    def topic(self, name: Literal["events", "ledger", "live", "scores", "rejected"]) -> str:
+    def topic(self, name: TopicName) -> str:
         return f"{self.prefix}.{name}"

@@ -7,7 +7,7 @@ from typer import Argument, Option, confirm
 from reputation.errors import InputError
 from stream_app.cli import options
 from stream_app.cli.output import Format, print_table
-from stream_app.cli.running import run
+from stream_app.cli.running import look_up, run
 from stream_app.cli.terminal import progress, say
 
 if TYPE_CHECKING:
@@ -30,14 +30,15 @@ def board(
     import polars as pl
 
     from reputation.scale import Scale
+    from state.scoreboard.read import read_summary
+    from stream_app.admin.status import describe
     from stream_app.ledger.records import Define
-    from stream_app.status import describe
 
     if scale and rankings:
         raise InputError("rankings have no scale: give one option or the other")
     given = None if scale is None else Scale.parse(scale)
     command = Define(name, "rankings" if rankings else None, given, method, paper, beta)
-    summary = _look_up(name) if command == Define(name) else _give(command)
+    summary = look_up(lambda store: read_summary(store, name)) if command == Define(name) else _give(command)
     if summary is None:
         raise InputError(f"there is no board {name!r}: make it with --scale or --rankings")
     print_table(pl.DataFrame([describe(summary)]), format)
@@ -75,7 +76,7 @@ def delete(
 
 
 def _give(command: "Command") -> "Summary | None":
-    from stream_app.control import open_control
+    from stream_app.admin.control import open_control
     from stream_app.settings import Settings
 
     async def give() -> "Summary | None":
@@ -84,15 +85,3 @@ def _give(command: "Command") -> "Summary | None":
 
     with progress("Waiting for the worker"):
         return run(give())
-
-
-def _look_up(name: str) -> "Summary | None":
-    from state.scoreboard.read import read_summary
-    from stream_app.redis_client import open_store
-    from stream_app.settings import Settings
-
-    async def look_up() -> "Summary | None":
-        async with open_store(Settings()) as store:
-            return await read_summary(store, name)
-
-    return run(look_up())

@@ -14,8 +14,8 @@ from reputation.simulation import Attack
 from reputation.simulation.attacks import add_attack
 from reputation.simulation.crowds import FIVE_STARS, long_tailed_crowd
 from reputation.simulation.rankings import ranking_crowd
-from stream_app.backfill import declare_boards, send_logs
-from stream_app.control import Control, open_control
+from stream_app.admin.backfill import declare_boards, send_logs
+from stream_app.admin.control import Control, open_control
 from stream_app.settings import Settings
 
 RATINGS, RATERS = 30_000, 1200

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 from stream_app.cli.output import print_table
-from stream_app.cli.running import run
+from stream_app.cli.running import look_up
 from stream_app.cli.terminal import printable
 
 if TYPE_CHECKING:
@@ -27,17 +27,11 @@ def explain(
 
     from state.scoreboard.queries import explanation
     from state.scoreboard.read import Reader, read
-    from stream_app.redis_client import open_store
-    from stream_app.settings import Settings
 
     async def ask(reader: Reader) -> "tuple[Explanation, Scale | None]":
         return await explanation(reader, item), reader.summary.definition.scale
 
-    async def look_up() -> "tuple[Explanation, Scale | None]":
-        async with open_store(Settings()) as store:
-            return await read(store, board, ask)
-
-    found, scale = run(look_up())
+    found, scale = look_up(lambda store: read(store, board, ask))
     if format == "json":
         sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(found)) + b"\n")
     else:

@@ -12,8 +12,8 @@ from reputation.events.types import DEFAULT_BOARD
 from reputation.events.updates import removal
 from stream_app.cli.output import Format
 from stream_app.cli.terminal import printable, say
-from stream_app.client.subscription import Removal, Topic, Update, read_records, read_updates
-from stream_app.kafka.topics import Topics, ensure_topics
+from stream_app.client.subscription import OutputTopic, Removal, Update, read_records, read_updates
+from stream_app.kafka.topics import Topics, find_topics
 from stream_app.settings import Settings
 
 Row: TypeAlias = dict[str, Any]
@@ -32,10 +32,10 @@ class _Addressed(msgspec.Struct):
 
 
 async def follow(
-    topic: Topic | Literal["rejected"], board: str | None, current: bool, once: bool, format: Format
+    topic: OutputTopic | Literal["rejected"], board: str | None, current: bool, once: bool, format: Format
 ) -> None:
     settings, columns = Settings(), COLUMNS[topic].split()
-    topics = await ensure_topics(settings)
+    topics = await find_topics(settings, "ledger", topic)
     if topic == "rejected":
         runs = _rejections(settings, topics, board, current)
     else:
@@ -54,7 +54,7 @@ async def follow(
 
 
 async def _updates(
-    settings: Settings, topics: Topics, topic: Topic, board: str | None, current: bool
+    settings: Settings, topics: Topics, topic: OutputTopic, board: str | None, current: bool
 ) -> AsyncGenerator[tuple[list[Row], bool]]:
     async with aclosing(read_updates(settings, topics, topic, board, current)) as runs:
         async for updates in runs:

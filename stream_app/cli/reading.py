@@ -6,7 +6,7 @@ from typer import Option
 
 from stream_app.cli import options
 from stream_app.cli.output import Format, print_table
-from stream_app.cli.running import run
+from stream_app.cli.running import look_up, run
 from stream_app.cli.terminal import printable, say
 
 
@@ -32,36 +32,34 @@ def export(
 
 def status(format: options.FormatOption = Format.TABLE) -> None:
     """Show the workers, the lag, the rejections, and how fresh each board's scores are."""
+    from stream_app.admin.status import read_status
     from stream_app.settings import Settings
-    from stream_app.status import read_status
 
     found = run(read_status(Settings()))
     for line in found.headlines():
         print(printable(line)) if format is Format.TABLE else say(line)
     if format is not Format.TABLE:
-        print_table(found.boards(), format)
-    elif found.summaries:
+        print_table(found.table(), format)
+    elif found.boards:
         print()
-        print_table(found.boards().drop("paper", "beta", "lag"))
+        print_table(found.table().drop("paper", "beta", "lag"))
 
 
 def _print_scores(board: str, raters: bool, format: Format, limit: int = 0, by: str | None = None) -> None:
     from state.scoreboard.layout import Subject
     from state.scoreboard.read import read_summary
     from state.scoreboard.tables import read_table, read_top
-    from stream_app.redis_client import open_store
-    from stream_app.settings import Settings
+    from state.store import Store
 
     subject: Subject = "rater" if raters else "item"
 
-    async def show() -> None:
-        async with open_store(Settings()) as store:
-            table = await (
-                read_top(store, board, subject, limit, by) if limit else read_table(store, board, subject)
-            )
-            summary = await read_summary(store, board)
+    async def show(store: Store) -> None:
+        table = await (
+            read_top(store, board, subject, limit, by) if limit else read_table(store, board, subject)
+        )
+        summary = await read_summary(store, board)
         for note in summary.notes if summary else ():
             say(note)
         print_table(table, format)
 
-    run(show())
+    look_up(show)

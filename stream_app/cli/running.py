@@ -1,10 +1,13 @@
 """Runs a command's coroutine."""
 
 import signal
-from collections.abc import Coroutine
-from typing import Any, TypeVar
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from stream_app.cli.terminal import say
+
+if TYPE_CHECKING:
+    from state.store import Store
 
 Result = TypeVar("Result")
 
@@ -32,3 +35,15 @@ def run(work: Coroutine[Any, Any, Result]) -> Result:
         return asyncio.run(interruptible())
     except asyncio.CancelledError:
         raise KeyboardInterrupt from None
+
+
+def look_up(ask: Callable[["Store"], Awaitable[Result]]) -> Result:
+    """Run a command that reads Redis, and needs nothing else."""
+    from stream_app.redis_client import open_store
+    from stream_app.settings import Settings
+
+    async def connected() -> Result:
+        async with open_store(Settings()) as store:
+            return await ask(store)
+
+    return run(connected())

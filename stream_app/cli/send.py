@@ -40,8 +40,8 @@ def send(
 
 
 async def _send(logs: Sequence["Log"], scale: "Scale | None", speed: float | None, wait: bool) -> None:
-    from stream_app.backfill import count_replaced, declare_boards, send_logs
-    from stream_app.control import open_control
+    from stream_app.admin.backfill import count_replaced, declare_boards, send_logs
+    from stream_app.admin.control import open_control
     from stream_app.settings import Settings
 
     async with open_control(Settings()) as control:

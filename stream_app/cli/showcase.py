@@ -12,10 +12,10 @@ from reputation.simulation import Attack
 from reputation.simulation.attacks import add_attack
 from reputation.simulation.crowds import long_tailed_crowd
 from state.scoreboard.tables import read_table
-from stream_app.backfill import send_logs
+from stream_app.admin.backfill import send_logs
+from stream_app.admin.control import Control, open_control
 from stream_app.cli.output import print_table
 from stream_app.cli.terminal import progress
-from stream_app.control import Control, open_control
 from stream_app.ledger.records import Define
 from stream_app.stack.local import local_stack
 

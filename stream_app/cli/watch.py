@@ -1,7 +1,7 @@
 """`reputation watch`"""
 
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Final
 
 from typer import Option
 
@@ -23,13 +23,6 @@ def watch(
 
     if scores and rejected:
         raise InputError("give --scores or --rejected, not both")
+    topic: Final = "rejected" if rejected else "scores" if scores else "live"
     with suppress(KeyboardInterrupt):
-        run(
-            follow(
-                "rejected" if rejected else "scores" if scores else "live",
-                board,
-                current or once,
-                once,
-                format,
-            )
-        )
+        run(follow(topic, board, current or once, once, format))

@@ -15,7 +15,7 @@ from state.scoreboard.read import read_summary
 from state.store import Store
 from stream_app.client.checks import encode_event, misfit
 from stream_app.client.outbox import Outbox
-from stream_app.client.subscription import Topic, Update, read_updates
+from stream_app.client.subscription import OutputTopic, Update, read_updates
 from stream_app.kafka import clients
 from stream_app.kafka.topics import Topics, ensure_topics
 from stream_app.ledger.records import Define
@@ -44,7 +44,7 @@ class Client:
         beta: float | None = None,
     ) -> Definition:
         """Make or change a board, and wait until that has taken effect. With no scale, it holds rankings."""
-        from stream_app.control import open_control  # It brings the engine, which producers can do without.
+        from stream_app.admin.control import open_control  # It brings the engine, which producers do without.
 
         given = Scale.parse(scale) if isinstance(scale, str) else scale
         command = Define(str(board), "ratings" if given else "rankings", given, method, paper, beta)
@@ -97,7 +97,7 @@ class Client:
 
     async def settle(self) -> None:
         """Wait until the scores include every event sent so far."""
-        from stream_app.control import open_control
+        from stream_app.admin.control import open_control
 
         await self.flush()
         sent = dict(self._outbox.sent)
@@ -108,7 +108,7 @@ class Client:
         }
 
     def subscribe(
-        self, board: Id | None = None, topic: Topic = "scores", *, current: bool = True
+        self, board: Id | None = None, topic: OutputTopic = "scores", *, current: bool = True
     ) -> AsyncGenerator[Update]:
         """A board's updates, or every board's: first one for each item and rater, and then each change."""
         if topic not in ("live", "scores"):
@@ -163,7 +163,7 @@ async def connect(settings: Settings | None = None, *, check_boards: bool = True
     async with aclosing(AsyncExitStack()) as resources:
         store = await resources.enter_async_context(open_store(settings))
         producer = await resources.enter_async_context(clients.producer(settings, compression_type="snappy"))
-        client = Client(settings, topics, Outbox(producer, topics.events), store if check_boards else None)
+        client = Client(settings, topics, Outbox(producer, topics), store if check_boards else None)
         try:
             yield client
         finally:

@@ -2,26 +2,26 @@
 
 import asyncio
 from collections import defaultdict
+from functools import cache
 from itertools import chain, repeat
 
 from aiokafka import AIOKafkaProducer, TopicPartition
 from aiokafka.errors import KafkaError
-from aiokafka.partitioner import DefaultPartitioner
 
 from reputation.errors import ReputationError
 from stream_app.kafka.clients import BATCH_BYTES, NO_HEADERS, send_all
 from stream_app.kafka.internals import abandon
+from stream_app.kafka.topics import Topics
 
 PATIENCE_SECONDS = 60
 
 
 class Outbox:
-    def __init__(self, producer: AIOKafkaProducer, partitions: list[TopicPartition]) -> None:
-        self._producer, self._partitions = producer, partitions
+    def __init__(self, producer: AIOKafkaProducer, topics: Topics) -> None:
+        self._producer, self._partition_of = producer, cache(topics.events_partition)
         self._waiting: defaultdict[str, list[bytes]] = defaultdict(list)
         self._bytes = 0
         self._sending: asyncio.Task[None] | None = None
-        self._homes: dict[str, TopicPartition] = {}
         self._failure: str | None = None
         self.sent: dict[str, dict[int, int]] = {}
         """Each board's last acknowledged offset, by partition."""
@@ -67,7 +67,7 @@ class Outbox:
         taken, self._waiting, self._bytes = self._waiting, defaultdict(list), 0
         shares: defaultdict[TopicPartition, dict[str, list[bytes]]] = defaultdict(dict)
         for board, messages in taken.items():
-            shares[self._home(board)][board] = messages
+            shares[self._partition_of(board)][board] = messages
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 await asyncio.gather(*(self._send_share(*share) for share in shares.items()))
@@ -87,8 +87,3 @@ class Outbox:
         )
         last = (await send_all(self._producer, to, messages))[-1][-1]
         self.sent.update({board: {to.partition: last} for board in boards})
-
-    def _home(self, board: str) -> TopicPartition:
-        if board not in self._homes:
-            self._homes[board] = DefaultPartitioner()(board.encode(), self._partitions, self._partitions)
-        return self._homes[board]

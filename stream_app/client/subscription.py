@@ -15,7 +15,7 @@ from stream_app.kafka.topics import Topics
 from stream_app.ledger.records import partition_of
 from stream_app.settings import Settings
 
-Topic: TypeAlias = Literal["live", "scores"]
+OutputTopic: TypeAlias = Literal["live", "scores"]
 
 
 class Removal(msgspec.Struct, gc=False):
@@ -31,7 +31,7 @@ Update: TypeAlias = ItemScore | RaterScore | LiveItem | LiveRater | Removal
 
 _decode_key = msgspec.json.Decoder(tuple[str, Literal["item", "rater"], str]).decode
 _decode_version = msgspec.json.Decoder(Version).decode
-_DECODERS: dict[tuple[Topic, str], Callable[[bytes], Update]] = {
+_DECODERS: dict[tuple[OutputTopic, str], Callable[[bytes], Update]] = {
     ("live", "item"): msgspec.json.Decoder(LiveItem).decode,
     ("live", "rater"): msgspec.json.Decoder(LiveRater).decode,
     ("scores", "item"): msgspec.json.Decoder(ItemScore).decode,
@@ -39,14 +39,13 @@ _DECODERS: dict[tuple[Topic, str], Callable[[bytes], Update]] = {
 }
 
 
-class Sieve:
+class Deduplicator:
     """Lets through what is news: a higher version of a key, that says something different.
 
     A board's new owner publishes every key again, with a higher version and mostly the same values.
     """
 
-    def __init__(self, topic: Topic, board: str | None) -> None:
-        self._topic = topic
+    def __init__(self, board: str | None) -> None:
         self._prefix = b"" if board is None else msgspec.json.encode([board])[:-1] + b","
         self._seen: dict[bytes, tuple[Version, int]] = {}
 
@@ -64,31 +63,32 @@ class Sieve:
                         found.append(record)
         return found
 
-    def decode(self, record: ConsumerRecord) -> Update:
-        board, subject, id_ = _decode_key(record.key)
-        if record.value is None:
-            return Removal(board, subject, id_, _decode_version(dict(record.headers)["version"]))
-        return _DECODERS[self._topic, subject](record.value)
+
+def decode_update(topic: OutputTopic, record: ConsumerRecord) -> Update:
+    board, subject, id_ = _decode_key(record.key)
+    if record.value is None:
+        return Removal(board, subject, id_, _decode_version(dict(record.headers)["version"]))
+    return _DECODERS[topic, subject](record.value)
 
 
 async def read_updates(
-    settings: Settings, topics: Topics, topic: Topic, board: str | None, current: bool
+    settings: Settings, topics: Topics, topic: OutputTopic, board: str | None, current: bool
 ) -> AsyncGenerator[list[Update]]:
     """Runs of updates, for ever. The first is the current state or, if that is not wanted, empty."""
-    partitions, sieve = getattr(topics, topic), Sieve(topic, board)
+    partitions, deduplicator = getattr(topics, topic), Deduplicator(board)
     if board is not None:
         partitions = [partitions[partition_of(board, len(topics.ledger))]]
     state: dict[bytes, ConsumerRecord] = {}
     async with aclosing(read_records(settings, partitions, current)) as runs:
         async for records, more_held in runs:
-            state.update((record.key, record) for record in sieve.news(records))
+            state.update((record.key, record) for record in deduplicator.news(records))
             if not more_held:
                 break
-        yield [sieve.decode(record) for record in state.values() if record.value is not None]
+        yield [decode_update(topic, record) for record in state.values() if record.value is not None]
         state.clear()
         async for records, _ in runs:
-            if news := sieve.news(records):
-                yield list(map(sieve.decode, news))
+            if news := deduplicator.news(records):
+                yield [decode_update(topic, record) for record in news]
 
 
 async def read_records(

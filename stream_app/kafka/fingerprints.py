@@ -4,6 +4,7 @@ import zlib
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
+from state.errors import UnsafeError
 from state.position import Fingerprint
 from stream_app.kafka import clients
 from stream_app.settings import Settings
@@ -30,6 +31,12 @@ async def still_holds(settings: Settings, partition: TopicPartition, read: Finge
         return read.offset < held.start
     record = await record_at(settings, partition, read.offset)
     return record is not None and fingerprint(record) == read
+
+
+def recreated(partition: TopicPartition, remedy: str) -> UnsafeError:
+    problem = f"{partition.topic} was recreated or truncated"
+    detail = f"partition {partition.partition} no longer holds what was read from it"
+    return UnsafeError(f"{problem}: {detail}; {remedy}")
 
 
 async def held_offsets(

@@ -1,22 +1,23 @@
-"""Makes the five topics, with the settings that the guarantees rest on."""
+"""Finds the five topics, or makes them with the settings that the guarantees rest on."""
 
 import asyncio
 import logging
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from aiokafka import TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewPartitions, NewTopic
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from aiokafka.errors import KafkaTimeoutError, NoError, TopicAlreadyExistsError, for_code
+from aiokafka.partitioner import DefaultPartitioner
 
 from reputation.errors import ReputationError
 from stream_app.kafka import clients
-from stream_app.settings import Settings
+from stream_app.settings import Settings, TopicName
 
 log = logging.getLogger(__name__)
 
 _COMPACTED = {"cleanup.policy": "compact"}
-_REQUIRED: dict[Literal["ledger", "live", "scores"], dict[str, str]] = {
+_REQUIRED: dict[TopicName, dict[str, str]] = {
     "ledger": {"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1"},
     "live": _COMPACTED,
     "scores": _COMPACTED,
@@ -37,6 +38,10 @@ class Topics(NamedTuple):
     scores: list[TopicPartition]
     rejected: list[TopicPartition]
 
+    def events_partition(self, board: str) -> TopicPartition:
+        """Where our own producers send a board's events, so that they keep their order."""
+        return DefaultPartitioner()(board.encode(), self.events, self.events)
+
 
 async def ensure_topics(settings: Settings) -> Topics:
     """Make those that are missing."""
@@ -45,14 +50,15 @@ async def ensure_topics(settings: Settings) -> Topics:
         return await _wait_for_leaders(admin, settings)
 
 
-async def find_partitions(settings: Settings, which: Literal["events", "ledger"]) -> list[TopicPartition]:
-    """A topic's partitions as they are now. This makes nothing."""
-    name = settings.topic(which)
+async def find_topics(settings: Settings, *needed: TopicName) -> Topics:
+    """The topics as they are now, for callers that must create nothing. A missing one has no partitions."""
     async with clients.admin(settings) as admin:
-        for topic in await admin.describe_topics():
-            if topic["topic"] == name:
-                return [TopicPartition(name, number) for number in range(len(topic["partitions"]))]
-    raise ReputationError(f"there is no topic {name}: no worker has run with this REPUTATION_PREFIX")
+        topics, _ = await _describe(admin, settings)
+    for name in needed:
+        if not getattr(topics, name):
+            problem = f"there is no topic {settings.topic(name)}"
+            raise ReputationError(f"{problem}: no worker has run with this REPUTATION_PREFIX")
+    return topics
 
 
 async def repair_topics(settings: Settings) -> Topics:
@@ -102,15 +108,18 @@ async def _require(admin: AIOKafkaAdminClient, topic: str, required: dict[str, s
         _check(altered.resources[0][0], f"{topic} needs {required}")
 
 
-async def _wait_for_leaders(admin: AIOKafkaAdminClient, settings: Settings, outputs: int = 0) -> Topics:
+async def _describe(admin: AIOKafkaAdminClient, settings: Settings) -> tuple[Topics, bool]:
+    """The topics, and whether each partition has a leader. Asking for one by name could create it."""
     names: Any = Topics._fields
+    described = {topic["topic"]: topic["partitions"] for topic in await admin.describe_topics()}
+    found = {name: described.get(name, []) for name in map(settings.topic, names)}
+    topics = Topics(*([TopicPartition(name, n) for n in range(len(each))] for name, each in found.items()))
+    return topics, all(partition["leader"] >= 0 for each in found.values() for partition in each)
+
+
+async def _wait_for_leaders(admin: AIOKafkaAdminClient, settings: Settings, outputs: int = 0) -> Topics:
     for _ in range(600):
-        described = {topic["topic"]: topic["partitions"] for topic in await admin.describe_topics()}
-        found = {name: described.get(name, []) for name in map(settings.topic, names)}
-        topics = Topics(
-            *([TopicPartition(name, n) for n in range(len(each))] for name, each in found.items())
-        )
-        led = all(partition["leader"] >= 0 for each in found.values() for partition in each)
+        topics, led = await _describe(admin, settings)
         if led and all(topics) and min(len(topics.live), len(topics.scores)) >= outputs:
             return topics
         await asyncio.sleep(0.05)

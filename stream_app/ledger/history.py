@@ -11,16 +11,16 @@ from reputation.events.batch import Action, Batch, Order
 from reputation.events.times import unix_seconds
 from reputation.events.types import Rating
 from reputation.logs import Log, RankingLog, RatingLog
-from stream_app.kafka.topics import find_partitions
+from stream_app.kafka.topics import find_topics
 from stream_app.ledger.records import Claim, Delete, Events, Record
 from stream_app.ledger.replica import Replica
-from stream_app.ledger.topic import Ledger
+from stream_app.ledger.topic import LedgerTopic
 from stream_app.settings import Settings
 
 
 async def read_history(settings: Settings, board: str) -> tuple[Log, Definition]:
     """The events that the board accepted, in time order, less those of banned raters and deleted items."""
-    ledger = Ledger(settings, await find_partitions(settings, "ledger"))
+    ledger = LedgerTopic(settings, (await find_topics(settings, "ledger")).ledger)
     partition, history = ledger.partition_of(board), _History(board)
     async for place, record in ledger.read_until(partition, end=(await ledger.verify({}))[partition]):
         history.add(place.offset, record)

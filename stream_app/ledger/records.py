@@ -114,6 +114,11 @@ def headers(partitions: int) -> Headers:
     return [("format", b"%d" % FORMAT), ("partitions", b"%d" % partitions)]
 
 
+def check_partition_count(topic: str, was: int, now: int) -> None:
+    if now != was:
+        raise UnsafeError(f"the partition count of {topic} has changed from {was} to {now}")
+
+
 def encode(record: Record) -> Iterator[bytes]:
     """One message, or several for more events than a broker takes at once."""
     if not isinstance(record, Events):
@@ -133,9 +138,7 @@ def decode(message: ConsumerRecord, source: TopicPartition, partitions: int) -> 
     if "format" not in stated:
         raise UnsafeError(f"{where} holds a record that this service did not write")
     check_format(int(stated["format"]), where)
-    if int(stated["partitions"]) != partitions:
-        was = int(stated["partitions"])
-        raise UnsafeError(f"the partition count of {source.topic} has changed from {was} to {partitions}")
+    check_partition_count(source.topic, int(stated["partitions"]), partitions)
     record: _PackedEvents | Claim | Command = _decode(message.value)
     return _unpack(record) if isinstance(record, _PackedEvents) else record
 

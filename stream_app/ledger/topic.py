@@ -11,18 +11,18 @@ from aiokafka.errors import OffsetOutOfRangeError
 from state.errors import UnsafeError
 from state.position import Fingerprint
 from stream_app.kafka import clients
-from stream_app.kafka.fingerprints import fingerprint, held_offsets, record_at, still_holds
+from stream_app.kafka.fingerprints import fingerprint, held_offsets, record_at, recreated, still_holds
 from stream_app.ledger import records
 from stream_app.ledger.records import Record
 from stream_app.settings import Settings
 
 Entry: TypeAlias = tuple[Fingerprint, Record]
 
-_TO_RESTORE = "To go on from what it holds now, delete both the consumer group and the Redis keys"
+_TO_RESTORE = "to go on from what it holds now, delete both the consumer group and the Redis keys"
 
 
 @dataclass(frozen=True)
-class Ledger:
+class LedgerTopic:
     settings: Settings
     partitions: list[TopicPartition]
 
@@ -45,9 +45,9 @@ class Ledger:
                 try:
                     run = (await consumer.getmany(timeout_ms=1000)).get(where, [])
                 except OffsetOutOfRangeError:
-                    raise self._lost(partition) from None
+                    raise recreated(where, _TO_RESTORE) from None
                 if run and (run[0].offset, run[-1].offset) != (offset, offset + len(run) - 1):
-                    raise self._lost(partition)
+                    raise recreated(where, _TO_RESTORE)
                 offset += len(run)
                 yield [(fingerprint(each), records.decode(each, where, len(self.partitions))) for each in run]
 
@@ -67,7 +67,7 @@ class Ledger:
         for partition, last in applied.items():
             where = self.partitions[partition]
             if last and not await still_holds(self.settings, where, last, held[where]):
-                raise self._lost(partition)
+                raise recreated(where, _TO_RESTORE)
         for where, offsets in held.items():
             if offsets.start > 0:
                 problem = f"the start of {where.topic} is gone from partition {where.partition}"
@@ -76,8 +76,3 @@ class Ledger:
         if oldest and (first := await record_at(self.settings, oldest, 0)):
             records.decode(first, oldest, len(self.partitions))
         return {where.partition: offsets.stop for where, offsets in held.items()}
-
-    def _lost(self, partition: int) -> UnsafeError:
-        problem = f"{self.partitions[partition].topic} was recreated or truncated"
-        detail = f"partition {partition} no longer holds what was read from it"
-        return UnsafeError(f"{problem}: {detail}. {_TO_RESTORE}")

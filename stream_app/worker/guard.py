@@ -7,7 +7,7 @@ from aiokafka.errors import KafkaError
 
 from reputation.errors import ReputationError
 from state.errors import UnsafeError
-from stream_app.kafka.topics import find_partitions
+from stream_app.kafka.topics import find_topics
 from stream_app.worker import sources
 from stream_app.worker.services import Services
 
@@ -34,7 +34,7 @@ async def _watch_topics(services: Services) -> None:
     while True:
         await asyncio.sleep(TOPIC_CHECK_SECONDS)
         try:
-            was, now = services.topics.ledger, await find_partitions(services.settings, "ledger")
+            was, now = services.topics.ledger, (await find_topics(services.settings, "ledger")).ledger
             if len(now) != len(was):
                 raise UnsafeError(
                     f"the partition count of {was[0].topic} has changed from {len(was)} to {len(now)}"

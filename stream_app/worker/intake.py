@@ -12,7 +12,7 @@ from aiokafka import ConsumerRecord, TopicPartition
 from reputation.events.decode import decode_batch
 from stream_app.kafka.fingerprints import fingerprint
 from stream_app.ledger.records import Events, Round
-from stream_app.ledger.topic import Ledger
+from stream_app.ledger.topic import LedgerTopic
 from stream_app.worker import metrics
 from stream_app.worker.rejected import Rejected
 from stream_app.worker.services import Services
@@ -61,7 +61,7 @@ def _decode(services: Services, run: Run) -> tuple[Events, list[Rejected]]:
     return Events(batch, source[rows], offset[rows], known), rejected
 
 
-def _deal(ledger: Ledger, events: Events) -> Iterator[tuple[int, Events]]:
+def _deal(ledger: LedgerTopic, events: Events) -> Iterator[tuple[int, Events]]:
     homes = [ledger.partition_of(board) for board in events.batch.boards]
     home = np.array(homes)[events.batch.board]
     for partition in set(homes):

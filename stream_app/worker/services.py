@@ -12,7 +12,7 @@ from state.journal import read_head
 from state.store import Store
 from stream_app.kafka import clients
 from stream_app.kafka.topics import Topics, repair_topics
-from stream_app.ledger.topic import Ledger
+from stream_app.ledger.topic import LedgerTopic
 from stream_app.redis_client import open_store
 from stream_app.settings import Settings
 from stream_app.worker.health import Health, serve_health
@@ -26,7 +26,7 @@ class Services:
     settings: Settings
     name: str
     topics: Topics
-    ledger: Ledger
+    ledger: LedgerTopic
     store: Store
     health: Health
     pace: Pace
@@ -49,7 +49,7 @@ async def connect(settings: Settings) -> AsyncIterator[Services]:
         store = await enter(open_store(settings))
         await store.server_id()
         topics = await repair_topics(settings)
-        ledger = Ledger(settings, topics.ledger)
+        ledger = LedgerTopic(settings, topics.ledger)
         heads = {each.partition: await read_head(store, each.partition) for each in topics.ledger}
         await ledger.verify({partition: head.position.last for partition, head in heads.items()})
         ledger_producer = await enter(clients.producer(settings, compression_type="snappy"))

@@ -15,9 +15,9 @@ from state.errors import UnsafeError
 from state.journal import read_head
 from state.position import Fingerprint
 from stream_app.kafka import clients
-from stream_app.kafka.fingerprints import held_offsets, still_holds
+from stream_app.kafka.fingerprints import held_offsets, recreated, still_holds
 from stream_app.kafka.offsets import committed_offsets
-from stream_app.kafka.topics import find_partitions
+from stream_app.kafka.topics import find_topics
 from stream_app.worker import metrics
 from stream_app.worker.services import Services
 
@@ -59,7 +59,7 @@ async def skip_expired(services: Services, wanted: dict[TopicPartition, int]) ->
 async def verify(services: Services) -> dict[TopicPartition, Fingerprint]:
     """Refuse a partition that no longer holds the last record known to have been read. Returns those."""
     last_read = await _last_read(services)
-    for missing in last_read.keys() - await find_partitions(services.settings, "events"):
+    for missing in last_read.keys() - (await find_topics(services.settings, "events")).events:
         raise _recreated(services, missing)
     held = await held_offsets(services.probe, list(last_read))
     for partition, read in last_read.items():
@@ -88,7 +88,5 @@ async def _last_read(services: Services) -> dict[TopicPartition, Fingerprint]:
 
 
 def _recreated(services: Services, partition: TopicPartition) -> UnsafeError:
-    problem = f"{partition.topic} was recreated or truncated"
-    detail = f"partition {partition.partition} no longer holds what was read from it"
-    remedy = f"to read it afresh, set REPUTATION_EVENTS_GENERATION={services.settings.events_generation + 1}"
-    return UnsafeError(f"{problem}: {detail}; {remedy}")
+    generation = services.settings.events_generation + 1
+    return recreated(partition, f"to read it afresh, set REPUTATION_EVENTS_GENERATION={generation}")

@@ -11,7 +11,7 @@ from reputation.arrays import pick
 from reputation.events import limits
 from reputation.scale import Scale
 from reputation.simulation.crowds import long_tailed_crowd
-from stream_app.control import open_control
+from stream_app.admin.control import open_control
 from stream_app.ledger.history import read_history
 from stream_app.ledger.records import Define
 from tests.support.agreement import PUBLISHING_TOLERANCE, assert_items_agree, published_items

@@ -13,9 +13,9 @@ from reputation.events.decode import decode_batch
 from reputation.scoring import gather, score_board
 from state.scoreboard.read import read_summaries
 from state.scoreboard.tables import read_table
-from stream_app.kafka.topics import find_partitions
+from stream_app.kafka.topics import find_topics
 from stream_app.ledger.records import Events
-from stream_app.ledger.topic import Ledger
+from stream_app.ledger.topic import LedgerTopic
 from stream_app.redis_client import open_store
 from tests.support.agreement import (
     PUBLISHING_TOLERANCE,
@@ -138,7 +138,7 @@ class Traffic:
     async def _ledger_order(self):
         """Where each event came from, in the order of its first appearance in the ledger."""
         settings, places = self.deployment.settings, {}
-        ledger = Ledger(settings, await find_partitions(settings, "ledger"))
+        ledger = LedgerTopic(settings, (await find_topics(settings, "ledger")).ledger)
         for partition, end in (await ledger.verify({})).items():
             async for _, record in ledger.read_until(partition, end):
                 if isinstance(record, Events):

@@ -11,7 +11,7 @@ import msgspec
 
 from reputation.scale import Scale
 from state.store import FORMAT
-from stream_app.control import open_control
+from stream_app.admin.control import open_control
 from stream_app.ledger.records import Ban, Define, Delete
 from stream_app.stack.local import local_stack
 from tests.support.deployment import Deployment

@@ -6,7 +6,7 @@ import msgspec
 import pytest
 
 from state.store import FORMAT
-from stream_app.control import open_control
+from stream_app.admin.control import open_control
 from stream_app.kafka.topics import ensure_topics
 from stream_app.ledger.records import Ban
 from tests.state.formats.record import PREFIX, Sample, rating

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import pytest
 
-from stream_app.control import open_control
+from stream_app.admin.control import open_control
 from stream_app.ledger.records import Define, Delete
 from tests.support import faulty_worker
 from tests.support.deployment import eventually, eventually_async

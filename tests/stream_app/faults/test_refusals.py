@@ -6,7 +6,7 @@ from confluent_kafka.admin import ConfigResource, NewPartitions, NewTopic
 
 from state.journal import journal_key
 from state.store import Store
-from stream_app.control import open_control
+from stream_app.admin.control import open_control
 from tests.support.deployment import eventually
 
 KEY = "one partition"

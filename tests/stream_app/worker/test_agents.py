@@ -8,7 +8,7 @@ import pytest
 
 from reputation.engine import Engine
 from state.journal import Journal, read_head
-from stream_app.control import open_control
+from stream_app.admin.control import open_control
 from stream_app.worker.app import create_app
 from stream_app.worker.group import Group
 from stream_app.worker.owner import Owner

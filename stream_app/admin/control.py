@@ -19,7 +19,7 @@ from stream_app.kafka import clients
 from stream_app.kafka.offsets import committed_offsets
 from stream_app.kafka.topics import Topics, ensure_topics
 from stream_app.ledger.records import Command, Delete, Refresh
-from stream_app.ledger.topic import Ledger
+from stream_app.ledger.topic import LedgerTopic
 from stream_app.redis_client import open_store
 from stream_app.settings import Settings
 
@@ -35,7 +35,7 @@ class Control:
     topics: Topics
     store: Store
     producer: AIOKafkaProducer
-    ledger: Ledger
+    ledger: LedgerTopic
     _turns: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(COMMANDS_AT_ONCE))
 
     async def give(self, command: Command) -> Summary | None:
@@ -97,7 +97,7 @@ async def open_control(settings: Settings) -> AsyncIterator[Control]:
     async with open_store(settings) as store:
         await store.redis.ping()
         topics = await ensure_topics(settings)
-        ledger = Ledger(settings, topics.ledger)
+        ledger = LedgerTopic(settings, topics.ledger)
         await ledger.verify({})
         async with clients.producer(settings, compression_type="snappy") as producer:
             yield Control(settings, topics, store, producer, ledger)

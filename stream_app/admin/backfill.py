@@ -8,7 +8,6 @@ from itertools import repeat
 
 import msgspec
 import numpy as np
-from aiokafka.partitioner import DefaultPartitioner
 
 from reputation.arrays import Floats, pick
 from reputation.definition import Definition
@@ -23,7 +22,7 @@ from reputation.scale import Scale
 from reputation.scoring import define, inference_note
 from reputation.snapshot import UNDATED
 from state.scoreboard.read import read_summary
-from stream_app.control import Control
+from stream_app.admin.control import Control
 from stream_app.kafka.clients import NO_HEADERS, send_all
 from stream_app.ledger.records import Define
 
@@ -70,8 +69,7 @@ async def send_logs(
     sent: dict[str, dict[int, int]] = {}
 
     async def send_log(log: Log, times: Floats) -> None:
-        key, partitions = log.board.encode(), control.topics.events
-        to = DefaultPartitioner()(key, partitions, partitions)
+        key, to = log.board.encode(), control.topics.events_partition(log.board)
         due = np.maximum(times - origin, 0) / speed + started if speed else np.zeros(len(log))
         start = 0
         while start < len(log):

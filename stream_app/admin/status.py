@@ -1,0 +1,80 @@
+"""What `reputation status` shows: the status that the API gives, and the lag that only Kafka knows."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from state.activity import OwnerReport, read_reports
+from state.scoreboard.layout import Summary
+from state.scoreboard.read import read_summaries
+from stream_app.kafka import clients
+from stream_app.kafka.fingerprints import held_offsets
+from stream_app.kafka.offsets import committed_offsets
+from stream_app.kafka.topics import find_topics
+from stream_app.redis_client import open_store
+from stream_app.settings import Settings
+from stream_app.web.api import boards as api
+from stream_app.web.parameters import Nothing
+
+
+@dataclass(frozen=True)
+class Overview:
+    partitions: int
+    event_lag: int
+    reports: list[OwnerReport]
+    status: api.Status
+    boards: list[tuple[Summary, api.Board]]
+
+    def headlines(self) -> list[str]:
+        status = self.status
+        rejected = ", ".join(f"{count:,} {cause}" for cause, count in status.rejections.items())
+        lines = [
+            f"workers: {len(status.workers)}, owning {len(self.reports)} of {self.partitions} partitions",
+            f"lag: {self.event_lag:,} events to read, {status.ledger_lag:,} ledger records to apply",
+            f"rejected: {rejected or 'none'}",
+        ]
+        waiting = [(since, board) for report in self.reports for board, since in report.waiting.items()]
+        if waiting and status.waiting is not None:
+            lines.append(f"longest wait for a pass: {status.waiting:.1f} s, on {min(waiting)[1]!r}")
+        lines += [f"latest rejection: {note.reason}" for note in status.latest_rejections[:1]]
+        return lines + [f"failed: {board!r}: {why}" for board, why in status.failures.items()]
+
+    def table(self) -> pl.DataFrame:
+        rows = [describe(summary) | self._freshness(board) for summary, board in self.boards]
+        return pl.DataFrame(rows or {"board": []}, infer_schema_length=None)
+
+    def _freshness(self, board: api.Board) -> dict[str, object]:
+        return {
+            "age": board.age,
+            "waiting": board.worker and (board.waiting or 0.0),
+            "lag": self.event_lag,
+            "worker": board.worker,
+            "notes": "; ".join(filter(None, [board.failure, *board.notes])),
+        }
+
+
+def describe(summary: Summary) -> dict[str, object]:
+    definition = summary.definition
+    return {
+        "board": summary.board,
+        "holds": definition.kind,
+        "scale": definition.scale and str(definition.scale),
+        "method": summary.method,
+        "paper": definition.paper,
+        "beta": definition.beta,
+        **{name: getattr(summary, name) for name in ("count", "items", "raters", "replaced", "banned")},
+    }
+
+
+async def read_status(settings: Settings) -> Overview:
+    async with open_store(settings) as store:
+        summaries = await read_summaries(store)
+        topics = await find_topics(settings, "events", "ledger")
+        boards = list(zip(summaries, await api.describe(store, summaries), strict=True))
+        reports = await read_reports(store, range(len(topics.ledger)))
+        status = await api.status(store, Nothing())
+    async with clients.admin(settings) as admin, clients.consumer(settings) as consumer:
+        committed = await committed_offsets(admin, settings.prefix, topics.events)
+        held = await held_offsets(consumer, topics.events)
+    lag = sum(max(0, offsets.stop - committed.get(each, offsets.start)) for each, offsets in held.items())
+    return Overview(len(topics.ledger), lag, reports, status, boards)
