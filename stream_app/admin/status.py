@@ -8,8 +8,7 @@ from state.activity import OwnerReport, read_reports
 from state.scoreboard.layout import Summary
 from state.scoreboard.read import read_summaries
 from stream_app.kafka import clients
-from stream_app.kafka.fingerprints import held_offsets
-from stream_app.kafka.offsets import committed_offsets
+from stream_app.kafka.offsets import committed_offsets, held_offsets
 from stream_app.kafka.topics import find_topics
 from stream_app.redis_client import open_store
 from stream_app.settings import Settings
@@ -40,17 +39,13 @@ class Overview:
         return lines + [f"failed: {board!r}: {why}" for board, why in status.failures.items()]
 
     def table(self) -> pl.DataFrame:
-        rows = [describe(summary) | self._freshness(board) for summary, board in self.boards]
+        rows = []
+        for summary, board in self.boards:
+            waiting = board.worker and (board.waiting or 0.0)
+            notes = "; ".join(filter(None, [board.failure, *board.notes]))
+            freshness = {"age": board.age, "waiting": waiting, "lag": self.event_lag, "worker": board.worker}
+            rows.append(describe(summary) | freshness | {"notes": notes})
         return pl.DataFrame(rows or {"board": []}, infer_schema_length=None)
-
-    def _freshness(self, board: api.Board) -> dict[str, object]:
-        return {
-            "age": board.age,
-            "waiting": board.worker and (board.waiting or 0.0),
-            "lag": self.event_lag,
-            "worker": board.worker,
-            "notes": "; ".join(filter(None, [board.failure, *board.notes])),
-        }
 
 
 def describe(summary: Summary) -> dict[str, object]:

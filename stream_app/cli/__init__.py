@@ -9,18 +9,16 @@ import typer
 
 from reputation.errors import ReputationError
 from stream_app.cli.boards import ban, board, delete, unban
-from stream_app.cli.demo import demo
 from stream_app.cli.explain import explain
 from stream_app.cli.posterior import posterior
-from stream_app.cli.reading import export, status, top
+from stream_app.cli.reading import export, status, top, watch
 from stream_app.cli.replay import replay
 from stream_app.cli.reproduce import reproduce
 from stream_app.cli.score import score
 from stream_app.cli.send import send
-from stream_app.cli.service import up, web, worker
+from stream_app.cli.service import demo, up, web, worker
 from stream_app.cli.simulate import simulate
 from stream_app.cli.terminal import say
-from stream_app.cli.watch import watch
 
 app = typer.Typer(
     help="Which items are good and which raters to trust, live.",

@@ -17,6 +17,7 @@ from stream_app.kafka.topics import Topics, find_topics
 from stream_app.settings import Settings
 
 Row: TypeAlias = dict[str, Any]
+Followed: TypeAlias = OutputTopic | Literal["rejected"]
 
 COLUMNS = {
     "live": "board item rater count mean mizzaro steadiness removed version",
@@ -31,19 +32,13 @@ class _Addressed(msgspec.Struct):
     board: str | int = DEFAULT_BOARD
 
 
-async def follow(
-    topic: OutputTopic | Literal["rejected"], board: str | None, current: bool, once: bool, format: Format
-) -> None:
+async def follow(topic: Followed, board: str | None, current: bool, once: bool, format: Format) -> None:
     settings, columns = Settings(), COLUMNS[topic].split()
     topics = await find_topics(settings, "ledger", topic)
-    if topic == "rejected":
-        runs = _rejections(settings, topics, board, current)
-    else:
-        runs = _updates(settings, topics, topic, board, current)
     if format is Format.CSV:
         _write(",".join(columns) + "\n")
     announced = False
-    async with aclosing(runs):
+    async with aclosing(_rows(settings, topics, topic, board, current)) as runs:
         async for rows, more_held in runs:
             _write(_lines(rows, columns, format) if rows else "")
             if not (more_held or announced):
@@ -53,20 +48,18 @@ async def follow(
                 announced = True
 
 
-async def _updates(
-    settings: Settings, topics: Topics, topic: OutputTopic, board: str | None, current: bool
+async def _rows(
+    settings: Settings, topics: Topics, topic: Followed, board: str | None, current: bool
 ) -> AsyncGenerator[tuple[list[Row], bool]]:
-    async with aclosing(read_updates(settings, topics, topic, board, current)) as runs:
-        async for updates in runs:
-            yield list(map(_update_row, updates)), False
-
-
-async def _rejections(
-    settings: Settings, topics: Topics, board: str | None, current: bool
-) -> AsyncGenerator[tuple[list[Row], bool]]:
-    async with aclosing(read_records(settings, topics.rejected, current)) as runs:
-        async for records, more_held in runs:
-            yield [row for row in map(_rejection_row, records) if board in (None, row["board"])], more_held
+    """Rows to print, each time with whether more remain of those that the topic held at the start."""
+    if topic == "rejected":
+        async with aclosing(read_records(settings, topics.rejected, current)) as polls:
+            async for records, more in polls:
+                yield [row for row in map(_rejection_row, records) if board in (None, row["board"])], more
+    else:
+        async with aclosing(read_updates(settings, topics, topic, board, current)) as runs:
+            async for updates in runs:
+                yield list(map(_update_row, updates)), False
 
 
 def _update_row(update: Update) -> Row:

@@ -1,9 +1,11 @@
-"""`reputation top`, `export` and `status`"""
+"""`reputation top`, `export`, `status` and `watch`"""
 
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, Final
 
 from typer import Option
 
+from reputation.errors import InputError
 from stream_app.cli import options
 from stream_app.cli.output import Format, print_table
 from stream_app.cli.running import look_up, run
@@ -45,6 +47,24 @@ def status(format: options.FormatOption = Format.TABLE) -> None:
         print_table(found.table().drop("paper", "beta", "lag"))
 
 
+def watch(
+    board: Annotated[str | None, Option(metavar="NAME", help="Only this board.")] = None,
+    scores: Annotated[bool, Option("--scores", help="Follow the scores, not the live updates.")] = False,
+    rejected: Annotated[bool, Option("--rejected", help="Follow the events that were rejected.")] = False,
+    current: Annotated[bool, Option("--current", help="Start from the current state, not from now.")] = False,
+    once: Annotated[bool, Option("--once", help="Print the current state, and exit.")] = False,
+    format: Annotated[Format, Option(help="JSON is one object a line.")] = Format.TABLE,
+) -> None:
+    """Follow the live updates, the scores or the rejections, until interrupted."""
+    from stream_app.cli.following import follow
+
+    if scores and rejected:
+        raise InputError("give --scores or --rejected, not both")
+    topic: Final = "rejected" if rejected else "scores" if scores else "live"
+    with suppress(KeyboardInterrupt):
+        run(follow(topic, board, current or once, once, format))
+
+
 def _print_scores(board: str, raters: bool, format: Format, limit: int = 0, by: str | None = None) -> None:
     from state.scoreboard.layout import Subject
     from state.scoreboard.read import read_summary
@@ -54,10 +74,8 @@ def _print_scores(board: str, raters: bool, format: Format, limit: int = 0, by: 
     subject: Subject = "rater" if raters else "item"
 
     async def show(store: Store) -> None:
-        table = await (
-            read_top(store, board, subject, limit, by) if limit else read_table(store, board, subject)
-        )
-        summary = await read_summary(store, board)
+        rows = read_top(store, board, subject, limit, by) if limit else read_table(store, board, subject)
+        table, summary = await rows, await read_summary(store, board)
         for note in summary.notes if summary else ():
             say(note)
         print_table(table, format)

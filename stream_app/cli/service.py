@@ -1,4 +1,4 @@
-"""`reputation up`, `worker` and `web`"""
+"""`reputation demo`, `up`, `worker` and `web`"""
 
 from contextlib import suppress
 from pathlib import Path
@@ -7,9 +7,17 @@ from typing import Annotated
 from typer import Option
 
 from reputation.errors import InputError
+from stream_app.cli import options
 from stream_app.cli.running import run
 
 FOLDER = Path(".reputation")
+
+
+def demo(seed: options.SeedOption = 0) -> None:
+    """Stream a simulated crowd with spammers through a throwaway stack, and compare the methods."""
+    from stream_app.cli.showcase import show
+
+    run(show(seed))
 
 
 def up(
@@ -51,10 +59,10 @@ def up(
 
 def worker() -> None:
     """Run a worker. Start more, anywhere, to share the boards among them."""
-    from stream_app.settings import Settings
+    from stream_app.app import app
     from stream_app.worker.process import run_worker
 
-    run_worker(Settings())
+    run_worker(app)
 
 
 def web() -> None:

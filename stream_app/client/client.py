@@ -103,9 +103,7 @@ class Client:
         sent = dict(self._outbox.sent)
         async with open_control(self._settings) as control:
             await control.settle(sent)
-        self._outbox.sent = {
-            board: last for board, last in self._outbox.sent.items() if last != sent.get(board)
-        }
+        self._outbox.sent = {board: at for board, at in self._outbox.sent.items() if at != sent.get(board)}
 
     def subscribe(
         self, board: Id | None = None, topic: OutputTopic = "scores", *, current: bool = True

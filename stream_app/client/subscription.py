@@ -10,7 +10,7 @@ from aiokafka import ConsumerRecord, TopicPartition
 
 from reputation.events.updates import ItemScore, LiveItem, LiveRater, RaterScore, Version
 from stream_app.kafka import clients
-from stream_app.kafka.fingerprints import held_offsets
+from stream_app.kafka.offsets import held_offsets
 from stream_app.kafka.topics import Topics
 from stream_app.ledger.records import partition_of
 from stream_app.settings import Settings
@@ -102,10 +102,5 @@ async def read_records(
             consumer.seek(partition, offsets.start if from_start else offsets.stop)
         records: list[ConsumerRecord] = []
         while True:
-            held = {
-                each: offsets
-                for each, offsets in held.items()
-                if await consumer.position(each) < offsets.stop
-            }
-            yield records, bool(held)
+            yield records, any([await consumer.position(each) < held[each].stop for each in partitions])
             records = list(chain.from_iterable((await consumer.getmany(timeout_ms=1000)).values()))

@@ -88,13 +88,17 @@ async def _running(settings: Settings, client: Any, stop: Any) -> AsyncIterator[
         await stop()
 
 
+def tls_context(settings: Settings) -> ssl.SSLContext | None:
+    try:
+        wanted = settings.kafka_tls or settings.kafka_ca_file is not None
+        return ssl.create_default_context(cafile=settings.kafka_ca_file) if wanted else None
+    except OSError as error:
+        raise InputError(f"REPUTATION_KAFKA_CA_FILE: {error}") from None
+
+
 def _connection(settings: Settings) -> dict[str, Any]:
-    options: dict[str, Any] = {"bootstrap_servers": settings.kafka, "client_id": settings.prefix}
-    if tls := settings.kafka_tls or settings.kafka_ca_file is not None:
-        try:
-            options["ssl_context"] = ssl.create_default_context(cafile=settings.kafka_ca_file)
-        except OSError as error:
-            raise InputError(f"REPUTATION_KAFKA_CA_FILE: {error}") from None
+    tls = tls_context(settings)
+    options = {"bootstrap_servers": settings.kafka, "client_id": settings.prefix, "ssl_context": tls}
     if settings.kafka_sasl:
         if not (settings.kafka_username and settings.kafka_password):
             raise InputError(

@@ -2,7 +2,7 @@
 
 import zlib
 
-from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+from aiokafka import ConsumerRecord, TopicPartition
 
 from state.errors import UnsafeError
 from state.position import Fingerprint
@@ -37,10 +37,3 @@ def recreated(partition: TopicPartition, remedy: str) -> UnsafeError:
     problem = f"{partition.topic} was recreated or truncated"
     detail = f"partition {partition.partition} no longer holds what was read from it"
     return UnsafeError(f"{problem}: {detail}; {remedy}")
-
-
-async def held_offsets(
-    consumer: AIOKafkaConsumer, partitions: list[TopicPartition]
-) -> dict[TopicPartition, range]:
-    starts, ends = await consumer.beginning_offsets(partitions), await consumer.end_offsets(partitions)
-    return {partition: range(starts[partition], ends[partition]) for partition in partitions}

@@ -1,8 +1,8 @@
-"""How far the workers' consumer group has read."""
+"""Which offsets a partition holds, and how far the workers' consumer group has read."""
 
 import asyncio
 
-from aiokafka import TopicPartition
+from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import KafkaError
 
@@ -26,3 +26,8 @@ async def committed_offsets(
         for partition, at in found.items()
         if at.offset >= 0 and (generation is None or at.metadata == str(generation))
     }
+
+
+async def held_offsets(client: AIOKafkaConsumer, among: list[TopicPartition]) -> dict[TopicPartition, range]:
+    starts, ends = await client.beginning_offsets(among), await client.end_offsets(among)
+    return {partition: range(starts[partition], ends[partition]) for partition in among}

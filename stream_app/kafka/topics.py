@@ -102,9 +102,8 @@ async def _require(admin: AIOKafkaAdminClient, topic: str, required: dict[str, s
         log.warning("setting %s on %s", required, topic)
         # The request replaces all of a topic's own settings, so the others go along.
         kept = {name: value for name, value, _, source, *_ in entries if source == _SET_ON_TOPIC}
-        (altered,) = await admin.alter_configs(
-            [ConfigResource(ConfigResourceType.TOPIC, topic, kept | required)]
-        )
+        wanted = ConfigResource(ConfigResourceType.TOPIC, topic, kept | required)
+        (altered,) = await admin.alter_configs([wanted])
         _check(altered.resources[0][0], f"{topic} needs {required}")
 
 

@@ -58,9 +58,8 @@ class _History:
             return _rating_log(self._board, batches), definition
         events = [batch.event(row) for batch in batches for row in range(len(batch))]
         rankings = [event for event in events if not isinstance(event, Rating)]
-        return RankingLog(
-            self._board, sorted(rankings, key=lambda event: unix_seconds(event.time))
-        ), definition
+        rankings.sort(key=lambda event: unix_seconds(event.time))
+        return RankingLog(self._board, rankings), definition
 
 
 def _rating_log(board: str, batches: list[Batch]) -> RatingLog:
@@ -72,9 +71,8 @@ def _rating_log(board: str, batches: list[Batch]) -> RatingLog:
     item = np.array([items.setdefault(id_, len(items)) for batch in batches for id_ in batch.item], np.int32)
     value = np.concatenate([np.zeros(0), *(batch.value for batch in batches)])
     time = np.concatenate([np.zeros(0), *(batch.time for batch in batches)])
-    return RatingLog(board, list(raters), list(items), rater, item, value, time)[
-        np.argsort(time, kind="stable")
-    ]
+    log = RatingLog(board, list(raters), list(items), rater, item, value, time)
+    return log[np.argsort(time, kind="stable")]
 
 
 def _without_item(batch: Batch, item: str) -> Batch:

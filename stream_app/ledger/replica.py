@@ -61,17 +61,15 @@ class Replica:
         return events.take(new.nonzero()[0])
 
     def _define(self, command: Define) -> None:
-        old = self.engine.boards.definition(command.board)
+        board, old = command.board, self.engine.boards.definition(command.board)
         kind = "ratings" if command.scale else command.kind
         if old and kind and old.kind != kind:
-            raise InputError(f"board {command.board!r} holds {old.kind}, not {kind}")
+            raise InputError(f"board {board!r} holds {old.kind}, not {kind}")
         if old and command.only_if_new:
             return
         only_for_rankings = command.method in METHODS["rankings"].keys() - METHODS["ratings"].keys()
         if not (old or command.scale or kind == "rankings" or only_for_rankings):
-            raise InputError(
-                f"board {command.board!r} is new: give it a scale, or say that it holds rankings"
-            )
+            raise InputError(f"board {board!r} is new: give it a scale, or say that it holds rankings")
         given = {name: getattr(command, name) for name in Definition.__struct_fields__}
         changes = {name: value for name, value in given.items() if value is not None}
-        self.engine.define(command.board, Definition(**msgspec.structs.asdict(old or Definition()) | changes))
+        self.engine.define(board, Definition(**msgspec.structs.asdict(old or Definition()) | changes))

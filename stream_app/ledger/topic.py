@@ -11,7 +11,8 @@ from aiokafka.errors import OffsetOutOfRangeError
 from state.errors import UnsafeError
 from state.position import Fingerprint
 from stream_app.kafka import clients
-from stream_app.kafka.fingerprints import fingerprint, held_offsets, record_at, recreated, still_holds
+from stream_app.kafka.fingerprints import fingerprint, record_at, recreated, still_holds
+from stream_app.kafka.offsets import held_offsets
 from stream_app.ledger import records
 from stream_app.ledger.records import Record
 from stream_app.settings import Settings

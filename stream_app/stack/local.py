@@ -41,9 +41,8 @@ class Stack:
         await app.start()
 
     async def start_worker(self) -> None:
-        await self.start(
-            servers.worker(self.folder / "worker.log", self.environment, self.settings.metrics_port or 0)
-        )
+        port = self.settings.metrics_port or 0
+        await self.start(servers.worker(self.folder / "worker.log", self.environment, port))
 
     async def start_web(self, port: int) -> None:
         await self.start(servers.web(self.folder / "web.log", self.environment, port))

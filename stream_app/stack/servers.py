@@ -31,18 +31,8 @@ def redis(folder: Path, port: int, options: Sequence[str] = ()) -> Process:
             return isinstance(error, AuthenticationError)
 
     (data := folder / "redis").mkdir(exist_ok=True)
-    settings = [
-        "--bind",
-        LOOPBACK,
-        "--port",
-        str(port),
-        "--dir",
-        str(data),
-        "--appendonly",
-        "yes",
-        "--save",
-        "",
-    ]
+    settings = ["--bind", LOOPBACK, "--port", str(port)]
+    settings += ["--dir", str(data), "--appendonly", "yes", "--save", ""]
     return Process("Redis", [programs.redis_server(), *settings, *options], folder / "redis.log", answers)
 
 
@@ -67,12 +57,8 @@ def kafka(folder: Path, port: int, overrides: Mapping[str, str] | None = None) -
     properties = _kafka_properties(data, port, controller) | dict(overrides or {})
     properties["listeners"] += f",CONTROLLER://{controller}"
     config.write_text("".join(f"{name}={_escaped(value)}\n" for name, value in properties.items()))
-    java = [
-        str(programs.java()),
-        "-cp",
-        f"{programs.kafka_jars()}/*",
-        "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
-    ]
+    classes = f"{programs.kafka_jars()}/*"
+    java = [str(programs.java()), "-cp", classes, "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"]
     if not (data / "meta.properties").exists():
         cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
         tool = ["kafka.tools.StorageTool", "format", f"--cluster-id={cluster}", f"--config={config}"]

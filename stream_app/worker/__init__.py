@@ -1,1 +1,1 @@
-"""The worker: a Faust app whose agents take events in, keep boards, and refresh their scores."""
+"""The parts that the agents in `stream_app.app` work with, in a folder for each stage."""

@@ -20,6 +20,7 @@ from stream_app.settings import Settings
 from stream_app.stack import servers
 from stream_app.stack.process import LOOPBACK, free_port
 from tests.support.deployment import Deployment, eventually
+from tests.support.user_agents import running_example, wait_for_line
 
 SECRET = "hunter2-hunter2"
 JAAS = "org.apache.kafka.common.security.{}LoginModule required {};"
@@ -110,6 +111,15 @@ async def test_the_stream_runs_under_every_mechanism_and_shows_no_secret(deploym
     assert SECRET not in "".join(
         [*shown, sent.stderr, worker.log.read_text(), metrics.decode(), repr(deployment.settings)]
     )
+
+
+def test_an_added_faust_agent_connects_as_the_worker_does(deployment, tmp_path):
+    deployment.overrides["kafka_sasl"] = "SCRAM-SHA-512"
+    (file := tmp_path / "ratings.csv").write_text("rater,item,value\nann,alien,1\n")
+    with running_example(deployment, "alerts") as process:
+        deployment.run("send", file, "--scale", "1:5:1")
+        wait_for_line(process, "alien scores")
+    assert SECRET not in process.log.read_text()
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@
 import threading
 
 from reputation.passes import run_pass
-from stream_app.settings import Settings
-from stream_app.worker import board_pass, process
+from stream_app.worker import process
+from stream_app.worker.publishing import board_pass
 
 RAISES, HANGS = 7, 8
 
@@ -18,5 +18,7 @@ def faulty_pass(snapshot, definition):
 
 
 if __name__ == "__main__":
+    from stream_app.app import app
+
     board_pass.run_pass = faulty_pass
-    process.run_worker(Settings())
+    process.run_worker(app)

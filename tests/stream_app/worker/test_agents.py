@@ -1,18 +1,18 @@
 """The Faust app in this process, on real Kafka and Redis."""
 
 import asyncio
+import importlib
+import os
 import weakref
 from contextlib import asynccontextmanager, suppress
+from unittest.mock import patch
 
 import pytest
 
+import stream_app.app
 from reputation.engine import Engine
 from state.journal import Journal, read_head
 from stream_app.admin.control import open_control
-from stream_app.worker.app import create_app
-from stream_app.worker.group import Group
-from stream_app.worker.owner import Owner
-from stream_app.worker.services import connect
 from tests.support.deployment import PATIENCE_SECONDS
 
 RATING = {"rater": "ann", "item": "alien", "value": 4}
@@ -32,13 +32,16 @@ def deployment(deployment):
 @asynccontextmanager
 async def agents(deployment):
     """Yields the owner, and a queue of the errors that would stop the process."""
-    async with asyncio.timeout(PATIENCE_SECONDS), connect(deployment.settings) as services:
-        owner, errors = Owner(services), asyncio.Queue()
-        async with (
-            Group.join(services, owner) as group,
-            create_app(services, group, owner, deployment.folder, errors.put_nowait),
-        ):
-            yield owner, errors
+
+    async def report_crash():
+        await app.wait_until_stopped()
+        errors.put_nowait(app.crash_reason)
+
+    with patch.dict(os.environ, deployment.environment()):
+        app, errors = importlib.reload(stream_app.app).app, asyncio.Queue()
+    async with asyncio.timeout(PATIENCE_SECONDS), app:
+        app.add_future(report_crash())
+        yield app.owner, errors
 
 
 async def rate(deployment, *events):

@@ -13,13 +13,13 @@ from reputation.events.rejection import Rejection
 from state import activity
 from stream_app.kafka.clients import MESSAGE_BYTES, Message, send_all
 from stream_app.kafka.topics import Topics
-from stream_app.worker import metrics
-from stream_app.worker.notices import Notices
+from stream_app.worker.runtime import metrics
+from stream_app.worker.runtime.notices import Notices
 
 REASON_LENGTH, EXCERPT_BYTES = 2000, 300
 
 
-class Rejected(NamedTuple):
+class RejectedEvent(NamedTuple):
     why: Rejection
     partition: int
     offset: int
@@ -32,7 +32,7 @@ class RejectedTopic:
     topics: Topics
     notices: Notices
 
-    async def send(self, rejected: Sequence[Rejected]) -> None:
+    async def send(self, rejected: Sequence[RejectedEvent]) -> None:
         """Returns once Kafka has them all."""
         if not rejected:
             return
@@ -43,23 +43,14 @@ class RejectedTopic:
         recent = [_note(each) for each in rejected[-activity.RECENT_REJECTIONS :]]
         self.notices.post(activity.note_rejections, causes, recent)
 
-    def _message(self, rejected: Rejected) -> Message:
-        source = {
-            "topic": self.topics.events[0].topic,
-            "partition": rejected.partition,
-            "offset": rejected.offset,
-        }
-        headers = {"reason": rejected.why.reason[:REASON_LENGTH], "cause": rejected.why.cause, **source}
-        key = msgspec.json.encode(list(source.values()))
-        return (
-            key,
-            rejected.event[:MESSAGE_BYTES],
-            [(name, str(value).encode()) for name, value in headers.items()],
-        )
+    def _message(self, rejected: RejectedEvent) -> Message:
+        why, partition, offset, event = rejected
+        source = {"topic": self.topics.events[0].topic, "partition": partition, "offset": offset}
+        fields = {"reason": why.reason[:REASON_LENGTH], "cause": why.cause, **source}
+        headers = [(name, str(value).encode()) for name, value in fields.items()]
+        return msgspec.json.encode(list(source.values())), event[:MESSAGE_BYTES], headers
 
 
-def _note(rejected: Rejected) -> activity.RejectionNote:
-    excerpt = rejected.event[:EXCERPT_BYTES].decode(errors="replace")
-    return activity.RejectionNote(
-        time.time(), rejected.why.cause.value, rejected.why.reason[:REASON_LENGTH], excerpt
-    )
+def _note(rejected: RejectedEvent) -> activity.RejectionNote:
+    why, excerpt = rejected.why, rejected.event[:EXCERPT_BYTES].decode(errors="replace")
+    return activity.RejectionNote(time.time(), why.cause.value, why.reason[:REASON_LENGTH], excerpt)

@@ -15,63 +15,61 @@ from state.errors import UnsafeError
 from state.journal import read_head
 from state.position import Fingerprint
 from stream_app.kafka import clients
-from stream_app.kafka.fingerprints import held_offsets, recreated, still_holds
-from stream_app.kafka.offsets import committed_offsets
+from stream_app.kafka.fingerprints import recreated, still_holds
+from stream_app.kafka.offsets import committed_offsets, held_offsets
 from stream_app.kafka.topics import find_topics
-from stream_app.worker import metrics
-from stream_app.worker.services import Services
+from stream_app.worker.runtime import metrics
+from stream_app.worker.runtime.resources import Resources
 
 log = logging.getLogger(__name__)
 
 
-async def where_to_start(services: Services, partitions: list[TopicPartition]) -> dict[TopicPartition, int]:
+async def where_to_start(resources: Resources, partitions: list[TopicPartition]) -> dict[TopicPartition, int]:
     if not partitions:
         return {}
-    last_read = await verify(services)
-    settings = services.settings
+    last_read = await verify(resources)
+    settings = resources.settings
     async with clients.admin(settings) as admin:
         committed = await committed_offsets(admin, settings.prefix, partitions, settings.events_generation)
-    held = await held_offsets(services.probe, partitions)
+    held = await held_offsets(resources.probe, partitions)
     for partition in set(partitions) - set(committed):
         # The group's offsets may have expired. Start over, and let the ledger drop the repeats.
         next_unread = last_read[partition].offset + 1 if partition in last_read else held[partition].start
         committed[partition] = min(next_unread, held[partition].start)
-    return await skip_expired(services, committed)
+    return await skip_expired(resources, committed)
 
 
-async def skip_expired(services: Services, wanted: dict[TopicPartition, int]) -> dict[TopicPartition, int]:
+async def skip_expired(resources: Resources, wanted: dict[TopicPartition, int]) -> dict[TopicPartition, int]:
     """The nearest offsets that Kafka still holds. Those skipped are reported."""
-    held = await held_offsets(services.probe, list(wanted))
+    held = await held_offsets(resources.probe, list(wanted))
     for partition, offset in wanted.items():
         if offset > held[partition].stop:
-            raise _recreated(services, partition)
+            raise _recreated(resources, partition)
         if (expired := held[partition].start - offset) > 0:
-            reason = (
-                f"{expired:,} offsets of {partition.topic}, partition {partition.partition}, expired unread"
-            )
+            reason = "{:,} offsets of {}, partition {}, expired unread".format(expired, *partition)
             log.error(reason)
             metrics.EVENTS_EXPIRED.inc(expired)
             note = activity.RejectionNote(time.time(), "expired", reason, "")
-            services.notices.post(activity.note_rejections, Counter(expired=expired), [note])
+            resources.notices.post(activity.note_rejections, Counter(expired=expired), [note])
     return {partition: max(offset, held[partition].start) for partition, offset in wanted.items()}
 
 
-async def verify(services: Services) -> dict[TopicPartition, Fingerprint]:
+async def verify(resources: Resources) -> dict[TopicPartition, Fingerprint]:
     """Refuse a partition that no longer holds the last record known to have been read. Returns those."""
-    last_read = await _last_read(services)
-    for missing in last_read.keys() - (await find_topics(services.settings, "events")).events:
-        raise _recreated(services, missing)
-    held = await held_offsets(services.probe, list(last_read))
+    last_read = await _last_read(resources)
+    for missing in last_read.keys() - (await find_topics(resources.settings, "events")).events:
+        raise _recreated(resources, missing)
+    held = await held_offsets(resources.probe, list(last_read))
     for partition, read in last_read.items():
-        if not await still_holds(services.settings, partition, read, held[partition]):
-            raise _recreated(services, partition)
+        if not await still_holds(resources.settings, partition, read, held[partition]):
+            raise _recreated(resources, partition)
     return last_read
 
 
-async def _last_read(services: Services) -> dict[TopicPartition, Fingerprint]:
-    settings = services.settings
+async def _last_read(resources: Resources) -> dict[TopicPartition, Fingerprint]:
+    settings = resources.settings
     try:
-        heads = [await read_head(services.store, each.partition) for each in services.topics.ledger]
+        heads = [await read_head(resources.store, each.partition) for each in resources.topics.ledger]
     except RedisError:
         return {}  # The check is repeated, and Redis being away need not stop intake.
     known = sorted((read, source) for head in heads for source, read in head.position.last_read.items())
@@ -87,6 +85,6 @@ async def _last_read(services: Services) -> dict[TopicPartition, Fingerprint]:
     }
 
 
-def _recreated(services: Services, partition: TopicPartition) -> UnsafeError:
-    generation = services.settings.events_generation + 1
+def _recreated(resources: Resources, partition: TopicPartition) -> UnsafeError:
+    generation = resources.settings.events_generation + 1
     return recreated(partition, f"to read it afresh, set REPUTATION_EVENTS_GENERATION={generation}")

@@ -8,7 +8,7 @@ LONGEST_PAUSE = 1.0
 BEHIND_SECONDS = 0.3
 
 
-class Pace:
+class Pacer:
     """Under load, live updates pause, and changes to one key merge meanwhile. A backlog comes first."""
 
     def __init__(self) -> None:

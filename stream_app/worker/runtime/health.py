@@ -3,11 +3,13 @@
 import errno
 import logging
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from redis.exceptions import RedisError
 
 from reputation.errors import ReputationError
 from stream_app.settings import Settings
@@ -35,6 +37,18 @@ class Health:
         for each in [each for each in self.unready if each.split(",")[0] == part]:
             del self.unready[each]
 
+    async def try_redis(self, part: str, request: Awaitable[None]) -> bool:
+        """Whether a request got through. Live updates do not need Redis, so they go on without it."""
+        try:
+            await request
+        except RedisError as error:
+            if part not in self.unready:
+                log.error("%s: %s", part, error)
+            self.unready[part] = str(error)
+            return False
+        self.unready.pop(part, None)
+        return True
+
     def stalls(self) -> list[str]:
         idle = {part: time.monotonic() - last for part, last in self._checked_in.items()}
         return [
@@ -47,18 +61,14 @@ class Health:
 
 @asynccontextmanager
 async def serve_health(settings: Settings, health: Health) -> AsyncIterator[None]:
-    def answer(problems: list[str]) -> web.Response:
+    async def check(find_problems: Callable[[], list[str]], request: web.Request) -> web.Response:
+        problems = find_problems()
         return web.Response(text="\n".join(problems or ["ok"]) + "\n", status=503 if problems else 200)
 
     async def metrics(request: web.Request) -> web.Response:
         return web.Response(body=generate_latest(), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
-    async def live(request: web.Request) -> web.Response:
-        return answer(health.stalls())
-
-    async def ready(request: web.Request) -> web.Response:
-        return answer(health.problems())
-
+    live, ready = partial(check, health.stalls), partial(check, health.problems)
     app = web.Application()
     app.add_routes([web.get("/metrics", metrics), web.get("/healthz", live), web.get("/readyz", ready)])
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)

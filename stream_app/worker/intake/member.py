@@ -1,42 +1,41 @@
 """The worker's place in the consumer group, which shares out the events topic and the ledger.
 
-Events are read here. Ledger partitions stay paused: the group only says who owns them, and each shard
-reads its own, from the offset that its state in Redis has reached.
+Events are read here. Ledger partitions stay paused: the group only says who owns them, and each has a
+reader of its own, which starts from the offset that its state in Redis has reached.
 """
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 from itertools import count
-from typing import Self
 
-from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
+from aiokafka import ConsumerRebalanceListener, TopicPartition
 from aiokafka.coordinator.assignors.range import RangePartitionAssignor
 from aiokafka.errors import IllegalStateError, KafkaError, OffsetOutOfRangeError
+from mode import Service
 
 from stream_app.kafka import clients
-from stream_app.worker import metrics, sources
-from stream_app.worker.intake import Run
-from stream_app.worker.owner import Owner
-from stream_app.worker.services import Services
+from stream_app.worker.intake import sources
+from stream_app.worker.partition.owner import Owner
+from stream_app.worker.runtime import metrics
+from stream_app.worker.runtime.channels import BatchChannel, PolledEvents
+from stream_app.worker.runtime.resources import Resources
 
 COMMIT_SECONDS = 0.25
-EVENTS_PER_RUN = 10_000
+EVENTS_PER_POLL = 10_000
 
 
-class Group(ConsumerRebalanceListener):  # type: ignore[misc]
-    def __init__(self, services: Services, consumer: AIOKafkaConsumer, owner: Owner) -> None:
-        self._services, self._consumer, self._owner = services, consumer, owner
+class GroupMember(Service, ConsumerRebalanceListener):  # type: ignore[misc]
+    def __init__(self, resources: Resources, owner: Owner, channel: BatchChannel) -> None:
+        super().__init__()
+        self._resources, self._owner, self._channel = resources, owner, channel
         self._reassigned = asyncio.Event()
         self._committing: asyncio.Task[None] | None = None
         self._done: dict[TopicPartition, int] = {}
         """For each partition being read, the offset up to which the ledger has its events."""
 
-    @classmethod
-    @asynccontextmanager
-    async def join(cls, services: Services, owner: Owner) -> AsyncIterator[Self]:
-        settings = services.settings
-        async with clients.consumer(
+    async def on_start(self) -> None:
+        settings = self._resources.settings
+        consumer = clients.consumer(
             settings,
             group_id=settings.prefix,
             partition_assignment_strategy=[RangePartitionAssignor],
@@ -45,16 +44,17 @@ class Group(ConsumerRebalanceListener):  # type: ignore[misc]
             fetch_max_bytes=2 << 20,
             fetch_max_wait_ms=200,
             metadata_max_age_ms=30_000,
-        ) as consumer:
-            group = cls(services, consumer, owner)
-            consumer.subscribe([settings.topic("events"), settings.topic("ledger")], listener=group)
-            yield group
-            await group.commit()
+        )
+        self._consumer = await self.add_async_context(consumer)
+        self._consumer.subscribe([settings.topic("events"), settings.topic("ledger")], listener=self)
+
+    async def on_stop(self) -> None:
+        await self._commit_briefly()
 
     async def on_partitions_revoked(self, revoked: set[TopicPartition]) -> None:
-        await self.commit()
+        await self._commit_briefly()
         self._done = {}
-        self._services.health.unready["intake"] = "joining the consumer group"
+        self._resources.health.unready["intake"] = "joining the consumer group"
 
     def on_partitions_assigned(self, assigned: set[TopicPartition]) -> None:
         # aiokafka only logs what a listener raises, so the checks that may refuse are made elsewhere.
@@ -63,73 +63,74 @@ class Group(ConsumerRebalanceListener):  # type: ignore[misc]
             self._consumer.seek(partition, 0)
         self._reassigned.set()
 
-    async def follow_assignments(self) -> None:
-        settings = self._services.settings
+    @Service.task
+    async def _follow_assignments(self) -> None:
+        settings = self._resources.settings
         while await self._reassigned.wait():
             self._reassigned.clear()
             assigned = self._consumer.assignment()
             self._owner.own({each.partition for each in assigned if each.topic == settings.topic("ledger")})
             events = [each for each in assigned if each.topic == settings.topic("events")]
-            starts = await sources.where_to_start(self._services, events)
+            starts = await sources.where_to_start(self._resources, events)
             if not self._reassigned.is_set() and self._consumer.assignment() >= set(events):
                 self._read_from(starts)
-                self._services.health.unready.pop("intake", None)
+                self._resources.health.unready.pop("intake", None)
 
-    async def poll(self) -> Run:
-        try:
-            records = await self._consumer.getmany(timeout_ms=500, max_records=EVENTS_PER_RUN)
-        except OffsetOutOfRangeError as error:
-            (lost,) = error.args
-            starts = await sources.skip_expired(self._services, lost)
-            self._read_from(
-                {partition: start for partition, start in starts.items() if partition in self._done}
-            )
-            records = {}
-        if sum(map(len, records.values())) == EVENTS_PER_RUN:
-            self._services.pace.note_backlog()
-        return Run(
-            records, {partition: await self._consumer.position(partition) for partition in [*self._done]}
-        )
+    @Service.task
+    async def _read_events(self) -> None:
+        while not self.should_stop:
+            try:
+                records = await self._consumer.getmany(timeout_ms=500, max_records=EVENTS_PER_POLL)
+            except OffsetOutOfRangeError as error:
+                (lost,) = error.args
+                starts = await sources.skip_expired(self._resources, lost)
+                self._read_from({each: start for each, start in starts.items() if each in self._done})
+                records = {}
+            if sum(map(len, records.values())) == EVENTS_PER_POLL:
+                self._resources.pacer.note_backlog()
+            positions = {partition: await self._consumer.position(partition) for partition in [*self._done]}
+            await self._channel.put(PolledEvents(records, positions))
 
-    def acknowledge(self, run: Run) -> None:
-        for partition, position in run.positions.items():
+    def acknowledge(self, polled: PolledEvents) -> None:
+        for partition, position in polled.positions.items():
             if partition in self._done:
                 self._done[partition] = position
 
-    async def commit(self) -> None:
-        """Waits only briefly. Missing one is harmless: the same events are read again, and dropped."""
+    async def _commit_briefly(self) -> None:
+        """Missing a commit is harmless: the same events are read again, and dropped."""
         if self._committing is None or self._committing.done():
             self._committing = asyncio.create_task(self._commit())
         await asyncio.wait([self._committing], timeout=2)
 
     async def _commit(self) -> None:
         """Intake resumes from these offsets. The ledger's are committed only so that lag tools work."""
-        ledger, generation = self._services.topics.ledger, str(self._services.settings.events_generation)
-        offsets = self._done | {ledger[each]: at for each, at in self._owner.offsets().items()}
-        if mine := offsets.keys() & self._consumer.assignment():
+        ledger, generation = self._resources.topics.ledger, str(self._resources.settings.events_generation)
+        applied = {ledger[each]: shard.replica.position.offset for each, shard in self._owner.shards.items()}
+        offsets, assigned = self._done | applied, self._consumer.assignment()
+        if mine := {each: (offset, generation) for each, offset in offsets.items() if each in assigned}:
             with suppress(KafkaError, IllegalStateError):
-                await self._consumer.commit(
-                    {partition: (offsets[partition], generation) for partition in mine}
-                )
+                await self._consumer.commit(mine)
 
-    async def keep_committing(self) -> None:
+    @Service.task
+    async def _keep_committing(self) -> None:
         """Promptly when intake has moved, since `send --wait` goes by these offsets."""
         committed = dict(self._done)
         for tick in count():
             await asyncio.sleep(COMMIT_SECONDS)
             if committed != self._done or tick % 10 == 0:
                 committed = dict(self._done)
-                await self.commit()
+                await self._commit_briefly()
 
-    async def watch_lag(self) -> None:
+    @Service.task
+    async def _watch_lag(self) -> None:
         """A fatal group error can leave a consumer alive and idle. Lag with no progress gives it away."""
-        health, before = self._services.health, dict(self._done)
+        health, before = self._resources.health, dict(self._done)
         health.check_in("intake")
-        while True:
+        while not self.should_stop:
             await asyncio.sleep(1)
             done = dict(self._done)
             try:
-                ends = await self._services.probe.end_offsets(list(done))
+                ends = await self._resources.probe.end_offsets(list(done))
             except KafkaError as error:
                 health.unready["Kafka"] = str(error)
                 continue

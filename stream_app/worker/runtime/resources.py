@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
-from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 
 from state.journal import read_head
 from state.store import Store
@@ -15,21 +15,21 @@ from stream_app.kafka.topics import Topics, repair_topics
 from stream_app.ledger.topic import LedgerTopic
 from stream_app.redis_client import open_store
 from stream_app.settings import Settings
-from stream_app.worker.health import Health, serve_health
-from stream_app.worker.notices import Notices
-from stream_app.worker.pace import Pace
-from stream_app.worker.rejected import RejectedTopic
+from stream_app.worker.runtime.health import Health, serve_health
+from stream_app.worker.runtime.notices import Notices
+from stream_app.worker.runtime.pacer import Pacer
+from stream_app.worker.runtime.rejected import RejectedTopic
 
 
 @dataclass(frozen=True)
-class Services:
+class Resources:
     settings: Settings
     name: str
     topics: Topics
     ledger: LedgerTopic
     store: Store
     health: Health
-    pace: Pace
+    pacer: Pacer
     notices: Notices
     rejected: RejectedTopic
     probe: AIOKafkaConsumer
@@ -39,9 +39,12 @@ class Services:
     live_producer: AIOKafkaProducer
     scores_producer: AIOKafkaProducer
 
+    async def end_offset(self, partition: TopicPartition) -> int:
+        return int((await self.probe.end_offsets([partition]))[partition])
+
 
 @asynccontextmanager
-async def connect(settings: Settings) -> AsyncIterator[Services]:
+async def connect(settings: Settings) -> AsyncIterator[Resources]:
     """Connect to Redis and Kafka, and refuse to go on unless what they hold belongs together."""
     async with AsyncExitStack() as stack:
         enter, health = stack.enter_async_context, Health(settings.stall_seconds)
@@ -54,14 +57,14 @@ async def connect(settings: Settings) -> AsyncIterator[Services]:
         await ledger.verify({partition: head.position.last for partition, head in heads.items()})
         ledger_producer = await enter(clients.producer(settings, compression_type="snappy"))
         notices = Notices(store)
-        yield Services(
+        yield Resources(
             settings=settings,
             name=f"{socket.gethostname()}:{os.getpid()}",
             topics=topics,
             ledger=ledger,
             store=store,
             health=health,
-            pace=Pace(),
+            pacer=Pacer(),
             notices=notices,
             rejected=RejectedTopic(ledger_producer, topics, notices),
             probe=await enter(clients.consumer(settings)),

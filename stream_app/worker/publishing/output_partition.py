@@ -12,37 +12,35 @@ from reputation.events.updates import Version
 from state import activity
 from state.errors import FencedError
 from stream_app.kafka.clients import send_all
-from stream_app.worker.services import Services
+from stream_app.worker.runtime.lease import Lease
+from stream_app.worker.runtime.resources import Resources
 
 log = logging.getLogger(__name__)
 
 _encode_lines = msgspec.json.Encoder().encode_lines
 
 
-class Outlet:
+class OutputPartition:
     """Only one shard writes to the partition, so it knows the offset that each of its messages must get.
 
     A former owner that was paused may wake and send stale values, which compaction would keep. It cannot
     be relied on to say so, but the offsets give it away.
     """
 
-    def __init__(
-        self, services: Services, topic: Literal["live", "scores"], partition: int, epoch: int
-    ) -> None:
-        self._services, self._topic = services, topic
-        self._partition = getattr(services.topics, topic)[partition]
-        self._producer = services.live_producer if topic == "live" else services.scores_producer
-        self._epoch, self._sequence = epoch, 0
+    def __init__(self, resources: Resources, topic: Literal["live", "scores"], lease: Lease) -> None:
+        self._resources, self._topic, self._lease = resources, topic, lease
+        self._partition = getattr(resources.topics, topic)[lease.partition]
+        self._producer = resources.live_producer if topic == "live" else resources.scores_producer
+        self._sequence, self._disturbed = 0, False
         self._next_offset: int | None = None
-        self._disturbed = self.closed = False
         self._sending = asyncio.Lock()
 
     async def open(self) -> None:
-        self._next_offset = await self._end()
+        self._next_offset = await self._resources.end_offset(self._partition)
 
     def next_version(self) -> Version:
         self._sequence += 1
-        return self._epoch, self._sequence
+        return self._lease.epoch, self._sequence
 
     async def publish(
         self, version: Version, keys: Sequence[tuple[str, str, str]], updates: Sequence[Any]
@@ -50,29 +48,23 @@ class Outlet:
         """An update of None is a tombstone."""
         encoded_keys = _encode_lines(keys).splitlines()
         values = [None if line == b"null" else line for line in _encode_lines(updates).splitlines()]
-        headers = repeat([("version", msgspec.json.encode(version))])
+        messages = zip(encoded_keys, values, repeat([("version", msgspec.json.encode(version))]))
         async with self._sending:
-            if self.closed:
-                raise FencedError("the shard has ended")
-            for sent in await send_all(
-                self._producer, self._partition, zip(encoded_keys, values, headers, strict=False)
-            ):
+            if self._lease.ended:
+                raise FencedError("the lease has ended")
+            for sent in await send_all(self._producer, self._partition, messages):
                 self._disturbed |= sent.start != self._next_offset
                 self._next_offset = sent.stop
-        self._services.notices.post(
-            activity.broadcast, activity.Updates(self._topic, version, encoded_keys, values)
-        )
+        published = activity.Updates(self._topic, version, encoded_keys, values)
+        self._resources.notices.post(activity.broadcast, published)
 
     async def was_disturbed(self) -> bool:
         """Whether anything else has written to the partition since this was last asked."""
         if (expected := self._next_offset) is not None and not self._sending.locked():
-            end = await self._end()
+            end = await self._resources.end_offset(self._partition)
             if end != expected == self._next_offset and not self._sending.locked():
                 self._disturbed, self._next_offset = True, end
         disturbed, self._disturbed = self._disturbed, False
         if disturbed:
             log.warning("another writer touched %s, partition %d: publishing it all again", *self._partition)
         return disturbed
-
-    async def _end(self) -> int:
-        return int((await self._services.probe.end_offsets([self._partition]))[self._partition])

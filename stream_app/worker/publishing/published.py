@@ -14,7 +14,7 @@ from reputation.methods.fit import flag_names
 from reputation.passes import Columns, Verdict
 
 THRESHOLD = 1e-3
-"""Of a value's range."""
+"""A value is published again once it has moved by this share of its range."""
 
 
 @dataclass
@@ -49,24 +49,18 @@ def known_ranges(definition: Definition, verdict: Verdict) -> tuple[dict[str, fl
     return dict.fromkeys(on_scale, width), {"reputation": 1, "mizzaro": 1, "bias": width, "noise": width}
 
 
-def item_updates(
-    board: str, ids: list[str], rows: Ints, verdict: Verdict, version: Version
-) -> list[ItemScore]:
-    items = verdict.items
-    fields = [_values(items, name, rows) for name in ("count", "score", "low", "high")]
-    methods, component = _methods(verdict, items, rows), _values(items, "component", rows)
+def item_updates(board: str, ids: list[str], rows: Ints, verdict: Verdict, version: Version) -> list[Any]:
+    *fields, component = _values(verdict.items, rows, "count", "score", "low", "high", "component")
+    methods = _methods(verdict, verdict.items, rows)
     return list(map(ItemScore, repeat(board), ids, *fields, methods, repeat(version), component))
 
 
-def rater_updates(
-    board: str, ids: list[str], rows: Ints, verdict: Verdict, version: Version
-) -> list[RaterScore]:
-    raters = verdict.raters
-    count, reputation, flags, bias, noise, group = (
-        _values(raters, name, rows) for name in ("count", "reputation", "flags", "bias", "noise", "group")
-    )
-    fields = count, reputation, map(flag_names, flags), _methods(verdict, raters, rows), repeat(version)
-    return list(map(RaterScore, repeat(board), ids, *fields, bias, noise, [each or None for each in group]))
+def rater_updates(board: str, ids: list[str], rows: Ints, verdict: Verdict, version: Version) -> list[Any]:
+    names = "count", "reputation", "flags", "bias", "noise", "group"
+    count, reputation, flags, bias, noise, group = _values(verdict.raters, rows, *names)
+    methods = _methods(verdict, verdict.raters, rows)
+    fields = count, reputation, map(flag_names, flags), methods, repeat(version), bias, noise
+    return list(map(RaterScore, repeat(board), ids, *fields, [each or None for each in group]))
 
 
 def _differs(before: Any, now: Any, known_range: float | None) -> Any:
@@ -76,12 +70,11 @@ def _differs(before: Any, now: Any, known_range: float | None) -> Any:
     return ((np.abs(now - before) >= least) & (now != before)) | (np.isnan(now) != np.isnan(before))
 
 
-def _values(columns: Columns, name: str, rows: Ints) -> list[Any]:
-    values: list[Any] = columns[name].take(rows).tolist() if name in columns else [None] * len(rows)
-    return values
+def _values(columns: Columns, rows: Ints, *names: str) -> list[list[Any]]:
+    return [columns[name].take(rows).tolist() if name in columns else [None] * len(rows) for name in names]
 
 
 def _methods(verdict: Verdict, columns: Columns, rows: Ints) -> Iterator[dict[str, float]]:
     names = [name for name in verdict.fits if name in columns]
-    by_row = zip(*(_values(columns, name, rows) for name in names), strict=True) if names else repeat(())
+    by_row = zip(*_values(columns, rows, *names), strict=True) if names else repeat(())
     return map(dict, map(zip, repeat(names), by_row))

@@ -12,18 +12,16 @@ from reputation.arrays import Ints, portions
 from reputation.engine import Engine
 from reputation.engine.roster import Roster
 from reputation.events.updates import LiveItem, LiveRater, Version
-from stream_app.worker import metrics
-from stream_app.worker.outlet import Outlet
-from stream_app.worker.pace import Pace
+from stream_app.worker.publishing.output_partition import OutputPartition
+from stream_app.worker.runtime import metrics
+from stream_app.worker.runtime.pacer import Pacer
 
 ROWS_PER_SEND = 1000
 
-_NONE = np.zeros(0, int)
-
 
 class LivePublisher:
-    def __init__(self, engine: Engine, lock: asyncio.Lock, outlet: Outlet, pace: Pace) -> None:
-        self._engine, self._lock, self._outlet, self._pace = engine, lock, outlet, pace
+    def __init__(self, engine: Engine, lock: asyncio.Lock, output: OutputPartition, pacer: Pacer) -> None:
+        self._engine, self._lock, self._output, self._pacer = engine, lock, output, pacer
         self._woken = asyncio.Event()
         self._oldest: float | None = None
         self._owed: Iterator[tuple[Ints, Ints]] = iter(())
@@ -53,14 +51,14 @@ class LivePublisher:
             if owed := next(self._owed, None):
                 await self._publish(*owed)
                 self._woken.set()
-            await self._pace.rest(len(items) + len(raters))
+            await self._pacer.rest(len(items) + len(raters))
 
     async def _publish(self, items: Ints, raters: Ints) -> None:
-        version = self._outlet.next_version()
+        version = self._output.next_version()
         async with self._lock:
             item_keys, item_updates = self._updates(self._engine.items, items, version)
             rater_keys, rater_updates = self._updates(self._engine.raters, raters, version)
-        await self._outlet.publish(version, item_keys + rater_keys, item_updates + rater_updates)
+        await self._output.publish(version, item_keys + rater_keys, item_updates + rater_updates)
 
     def _updates(self, roster: Roster, rows: Ints, version: Version) -> tuple[list[Any], list[Any]]:
         records, ids = roster.rows.take(rows), roster.ids(rows)
@@ -78,4 +76,4 @@ class LivePublisher:
 
 
 def _in_portions(items: Ints, raters: Ints) -> Iterator[tuple[Ints, Ints]]:
-    return zip_longest(portions(items, ROWS_PER_SEND), portions(raters, ROWS_PER_SEND), fillvalue=_NONE)
+    return zip_longest(portions(items, ROWS_PER_SEND), portions(raters, ROWS_PER_SEND), fillvalue=items[:0])

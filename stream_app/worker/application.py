@@ -1,0 +1,75 @@
+"""The class of the Faust app: how it connects, and the services that run beside its agents."""
+
+import asyncio
+import gc
+import logging
+from concurrent.futures import ThreadPoolExecutor
+
+import faust
+from faust.auth import Credentials, SASLCredentials, SSLCredentials
+
+from reputation.warm_up import warm_up
+from stream_app.kafka.clients import tls_context
+from stream_app.settings import Settings
+from stream_app.worker.intake.member import GroupMember
+from stream_app.worker.partition.owner import Owner
+from stream_app.worker.runtime.channels import BatchChannel
+from stream_app.worker.runtime.resources import connect
+from stream_app.worker.watchdog import Watchdog
+
+log = logging.getLogger(__name__)
+
+THREADS = 32
+"""Enough that passes and loading never leave a commit without one."""
+
+
+class WorkerApp(faust.App):  # type: ignore[misc]
+    class BootStrategy(faust.App.BootStrategy):  # type: ignore[misc]
+        # Not the setting `web_enabled`, which `faust worker` turns back on.
+        enable_web = enable_sensors = False
+
+        @property
+        def enable_kafka(self) -> bool:
+            """Faust's own consumer runs only for what a user adds: an agent on a topic, or a table."""
+            agents = self.app.agents.values()
+            return bool(self.app.tables) or any(isinstance(agent.channel, faust.Topic) for agent in agents)
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(
+            f"{settings.prefix}-agents",  # The consumer group of users' agents, which is not the workers'.
+            broker=[f"kafka://{broker.strip()}" for broker in settings.kafka.split(",")],
+            broker_credentials=_credentials(settings),
+            topic_disable_leader=True,
+        )
+        self.settings = settings
+        self.events = BatchChannel(self, settings.topic("events"), maxsize=1)
+        self.ledger = BatchChannel(self, settings.topic("ledger"), maxsize=1)
+
+    async def on_first_start(self) -> None:
+        if self.tables:  # Only they need the folders that Faust makes, and the disk may be read-only.
+            await super().on_first_start()
+
+    async def on_start(self) -> None:
+        await super().on_start()
+        self.loop.set_default_executor(ThreadPoolExecutor(THREADS))
+        self.resources = await self.add_async_context(connect(self.settings))
+        await asyncio.to_thread(warm_up)
+        gc.freeze()
+        self.owner = Owner(self.resources, self.ledger)
+        self.member = GroupMember(self.resources, self.owner, self.events)
+
+    async def on_started(self) -> None:
+        """Readers start after the agents and stop before them, since a channel with no agent drops all."""
+        for service in self.resources.notices, self.member, self.owner, Watchdog(self.resources):
+            await self.add_runtime_dependency(service)
+        log.info("worker %s has started", self.resources.name)
+        await super().on_started()
+
+
+def _credentials(settings: Settings) -> Credentials | None:
+    """Faust uses TLS under SASL only if the credentials themselves hold the context."""
+    tls, user, secret = tls_context(settings), settings.kafka_username, settings.kafka_password
+    if settings.kafka_sasl and secret:
+        password, mechanism = secret.get_secret_value(), settings.kafka_sasl
+        return SASLCredentials(username=user, password=password, mechanism=mechanism, ssl_context=tls)
+    return tls and SSLCredentials(tls)

@@ -1,0 +1,1 @@
+"""Intake: from the events topic to the ledger."""

@@ -1,0 +1,1 @@
+"""What every stage of a worker shares: connections, health, metrics and pacing."""

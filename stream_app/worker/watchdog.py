@@ -1,0 +1,41 @@
+"""Stops a worker that has stalled, or whose topics have been changed under it."""
+
+import logging
+
+from aiokafka.errors import KafkaError
+from mode import Service
+
+from reputation.errors import ReputationError
+from state.errors import UnsafeError
+from stream_app.kafka.topics import find_topics
+from stream_app.ledger.records import check_partition_count
+from stream_app.worker.intake import sources
+from stream_app.worker.runtime.resources import Resources
+
+log = logging.getLogger(__name__)
+
+
+class Watchdog(Service):
+    def __init__(self, resources: Resources) -> None:
+        super().__init__()
+        self._resources, self._suspect = resources, False
+
+    @Service.timer(3)
+    async def _check_progress(self) -> None:
+        stalls = self._resources.health.stalls()
+        if stalls and self._suspect:  # Twice running, since all looks stalled just after a pause.
+            raise ReputationError(f"the worker has stalled: {'; '.join(stalls)}")
+        self._suspect = bool(stalls)
+
+    @Service.timer(10)
+    async def _check_topics(self) -> None:
+        resources, was = self._resources, self._resources.topics.ledger
+        try:
+            now = (await find_topics(resources.settings, "ledger")).ledger
+            check_partition_count(was[0].topic, len(was), len(now))
+            await resources.ledger.verify({})
+            await sources.verify(resources)
+        except UnsafeError:
+            raise
+        except (KafkaError, ReputationError) as error:
+            log.warning("could not check the topics: %s", error)
