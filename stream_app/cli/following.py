@@ -38,8 +38,8 @@ async def follow(topic: Followed, board: str | None, current: bool, once: bool, 
     if format is Format.CSV:
         _write(",".join(columns) + "\n")
     announced = False
-    async with aclosing(_rows(settings, topics, topic, board, current)) as runs:
-        async for rows, more_held in runs:
+    async with aclosing(_rows(settings, topics, topic, board, current)) as polls:
+        async for rows, more_held in polls:
             _write(_lines(rows, columns, format) if rows else "")
             if not (more_held or announced):
                 if once:
@@ -57,8 +57,8 @@ async def _rows(
             async for records, more in polls:
                 yield [row for row in map(_rejection_row, records) if board in (None, row["board"])], more
     else:
-        async with aclosing(read_updates(settings, topics, topic, board, current)) as runs:
-            async for updates in runs:
+        async with aclosing(read_updates(settings, topics, topic, board, current)) as polls:
+            async for updates in polls:
                 yield list(map(_update_row, updates)), False
 
 

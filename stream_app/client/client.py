@@ -114,9 +114,9 @@ class Client:
 
         async def updates() -> AsyncGenerator[Update]:
             name = None if board is None else str(board)
-            async with aclosing(read_updates(self._settings, self._topics, topic, name, current)) as runs:
-                async for run in runs:
-                    for update in run:
+            async with aclosing(read_updates(self._settings, self._topics, topic, name, current)) as polls:
+                async for poll in polls:
+                    for update in poll:
                         yield update
 
         self._subscriptions.add(subscription := updates())

@@ -74,19 +74,19 @@ def decode_update(topic: OutputTopic, record: ConsumerRecord) -> Update:
 async def read_updates(
     settings: Settings, topics: Topics, topic: OutputTopic, board: str | None, current: bool
 ) -> AsyncGenerator[list[Update]]:
-    """Runs of updates, for ever. The first is the current state or, if that is not wanted, empty."""
+    """Each poll's updates, for ever. The first is the current state or, if that is not wanted, empty."""
     partitions, deduplicator = getattr(topics, topic), Deduplicator(board)
     if board is not None:
         partitions = [partitions[partition_of(board, len(topics.ledger))]]
     state: dict[bytes, ConsumerRecord] = {}
-    async with aclosing(read_records(settings, partitions, current)) as runs:
-        async for records, more_held in runs:
+    async with aclosing(read_records(settings, partitions, current)) as polls:
+        async for records, more_held in polls:
             state.update((record.key, record) for record in deduplicator.news(records))
             if not more_held:
                 break
         yield [decode_update(topic, record) for record in state.values() if record.value is not None]
         state.clear()
-        async for records, _ in runs:
+        async for records, _ in polls:
             if news := deduplicator.news(records):
                 yield [decode_update(topic, record) for record in news]
 
@@ -94,7 +94,7 @@ async def read_updates(
 async def read_records(
     settings: Settings, partitions: list[TopicPartition], from_start: bool
 ) -> AsyncGenerator[tuple[list[ConsumerRecord], bool]]:
-    """Runs of records, each with whether more remain of those that were held when reading began."""
+    """Each poll's records, with whether more remain of those that were held when reading began."""
     async with clients.consumer(settings, auto_offset_reset="earliest") as consumer:
         consumer.assign(partitions)
         held = await held_offsets(consumer, partitions)

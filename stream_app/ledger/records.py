@@ -61,7 +61,7 @@ Command: TypeAlias = Define | Ban | Delete | Refresh
 
 
 class Round(msgspec.Struct):
-    """What intake knew when it read a run of events."""
+    """What intake knew when it polled some events."""
 
     generation: int
     """Of the events topic."""

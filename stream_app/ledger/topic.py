@@ -37,27 +37,27 @@ class LedgerTopic:
         return (await clients.send_all(producer, self.partitions[partition], messages))[-1][-1]
 
     async def read(self, partition: int, offset: int) -> AsyncGenerator[list[Entry]]:
-        """Runs of records from an offset on, for ever. A run is empty when nothing came for a while."""
+        """Each poll's records from an offset on, for ever. A poll is empty if nothing came for a while."""
         where = self.partitions[partition]
         async with clients.consumer(self.settings, max_partition_fetch_bytes=512 * 1024) as consumer:
             consumer.assign([where])
             consumer.seek(where, offset)
             while True:
                 try:
-                    run = (await consumer.getmany(timeout_ms=1000)).get(where, [])
+                    poll = (await consumer.getmany(timeout_ms=1000)).get(where, [])
                 except OffsetOutOfRangeError:
                     raise recreated(where, _TO_RESTORE) from None
-                if run and (run[0].offset, run[-1].offset) != (offset, offset + len(run) - 1):
+                if poll and (poll[0].offset, poll[-1].offset) != (offset, offset + len(poll) - 1):
                     raise recreated(where, _TO_RESTORE)
-                offset += len(run)
-                yield [(fingerprint(each), records.decode(each, where, len(self.partitions))) for each in run]
+                offset += len(poll)
+                yield [(fingerprint(one), records.decode(one, where, len(self.partitions))) for one in poll]
 
     async def read_until(self, partition: int, end: int) -> AsyncGenerator[Entry]:
         """Every record before the offset `end`."""
-        async with aclosing(self.read(partition, 0)) as runs:
+        async with aclosing(self.read(partition, 0)) as polls:
             reached = 0
             while reached < end:
-                for entry in (await anext(runs))[: end - reached]:
+                for entry in (await anext(polls))[: end - reached]:
                     yield entry
                     reached += 1
 
