@@ -12,7 +12,11 @@ import pytest
 import stream_app.app
 from reputation.engine import Engine
 from state.journal import Journal, read_head
+from state.position import Fingerprint
 from stream_app.admin.control import open_control
+from stream_app.ledger.records import Delete
+from stream_app.worker.process import STOP_SECONDS
+from stream_app.worker.runtime.channels import LedgerEntries
 from tests.support.deployment import PATIENCE_SECONDS
 
 RATING = {"rater": "ann", "item": "alien", "value": 4}
@@ -111,3 +115,28 @@ async def test_a_partition_that_is_given_up_frees_its_memory(deployment):
         owner.own(set())
         await asyncio.sleep(3)
         assert engine() is None
+
+
+async def test_a_message_that_outlives_its_lease_is_not_applied(deployment):
+    async with agents(deployment) as (owner, errors):
+        await rate(deployment, RATING)
+        lease = owner.shards[0].lease
+        owner.own(set())
+        await asyncio.sleep(1)
+        owner.own({0})
+        await rate(deployment, RATING)
+        late = LedgerEntries(lease, [(Fingerprint(99, 0), Delete("default"))], asyncio.Event())
+        await stream_app.app.app.ledger.put(late)
+        await late.applied.wait()
+        assert owner.shards[0].replica.engine.size("default") == 1 and errors.empty()
+
+
+@pytest.mark.parametrize("started", [True, False])
+async def test_sigterm_stops_a_worker_cleanly_and_at_once(deployment, started):
+    (worker := deployment.new_worker()).launch()
+    while ("ready at" if started else "metrics at") not in worker.log.read_text():
+        assert worker.running
+        await asyncio.sleep(0.02)
+    worker.stop(patience=STOP_SECONDS - 1)
+    assert worker.exit_code == 0
+    assert all(" INFO " in line for line in worker.log.read_text().splitlines())
