@@ -2,8 +2,9 @@
 
 import zlib
 
-from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+from aiokafka import ConsumerRecord, TopicPartition
 
+from state.errors import UnsafeError
 from state.position import Fingerprint
 from stream_app.kafka import clients
 from stream_app.settings import Settings
@@ -32,8 +33,7 @@ async def still_holds(settings: Settings, partition: TopicPartition, read: Finge
     return record is not None and fingerprint(record) == read
 
 
-async def held_offsets(
-    consumer: AIOKafkaConsumer, partitions: list[TopicPartition]
-) -> dict[TopicPartition, range]:
-    starts, ends = await consumer.beginning_offsets(partitions), await consumer.end_offsets(partitions)
-    return {partition: range(starts[partition], ends[partition]) for partition in partitions}
+def recreated(partition: TopicPartition, remedy: str) -> UnsafeError:
+    problem = f"{partition.topic} was recreated or truncated"
+    detail = f"partition {partition.partition} no longer holds what was read from it"
+    return UnsafeError(f"{problem}: {detail}; {remedy}")

@@ -11,16 +11,16 @@ from reputation.events.batch import Action, Batch, Order
 from reputation.events.times import unix_seconds
 from reputation.events.types import Rating
 from reputation.logs import Log, RankingLog, RatingLog
-from stream_app.kafka.topics import find_partitions
+from stream_app.kafka.topics import find_topics
 from stream_app.ledger.records import Claim, Delete, Events, Record
 from stream_app.ledger.replica import Replica
-from stream_app.ledger.topic import Ledger
+from stream_app.ledger.topic import LedgerTopic
 from stream_app.settings import Settings
 
 
 async def read_history(settings: Settings, board: str) -> tuple[Log, Definition]:
     """The events that the board accepted, in time order, less those of banned raters and deleted items."""
-    ledger = Ledger(settings, await find_partitions(settings, "ledger"))
+    ledger = LedgerTopic(settings, (await find_topics(settings, "ledger")).ledger)
     partition, history = ledger.partition_of(board), _History(board)
     async for place, record in ledger.read_until(partition, end=(await ledger.verify({}))[partition]):
         history.add(place.offset, record)
@@ -58,9 +58,8 @@ class _History:
             return _rating_log(self._board, batches), definition
         events = [batch.event(row) for batch in batches for row in range(len(batch))]
         rankings = [event for event in events if not isinstance(event, Rating)]
-        return RankingLog(
-            self._board, sorted(rankings, key=lambda event: unix_seconds(event.time))
-        ), definition
+        rankings.sort(key=lambda event: unix_seconds(event.time))
+        return RankingLog(self._board, rankings), definition
 
 
 def _rating_log(board: str, batches: list[Batch]) -> RatingLog:
@@ -72,9 +71,8 @@ def _rating_log(board: str, batches: list[Batch]) -> RatingLog:
     item = np.array([items.setdefault(id_, len(items)) for batch in batches for id_ in batch.item], np.int32)
     value = np.concatenate([np.zeros(0), *(batch.value for batch in batches)])
     time = np.concatenate([np.zeros(0), *(batch.time for batch in batches)])
-    return RatingLog(board, list(raters), list(items), rater, item, value, time)[
-        np.argsort(time, kind="stable")
-    ]
+    log = RatingLog(board, list(raters), list(items), rater, item, value, time)
+    return log[np.argsort(time, kind="stable")]
 
 
 def _without_item(batch: Batch, item: str) -> Batch:

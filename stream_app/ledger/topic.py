@@ -11,18 +11,19 @@ from aiokafka.errors import OffsetOutOfRangeError
 from state.errors import UnsafeError
 from state.position import Fingerprint
 from stream_app.kafka import clients
-from stream_app.kafka.fingerprints import fingerprint, held_offsets, record_at, still_holds
+from stream_app.kafka.fingerprints import fingerprint, record_at, recreated, still_holds
+from stream_app.kafka.offsets import held_offsets
 from stream_app.ledger import records
 from stream_app.ledger.records import Record
 from stream_app.settings import Settings
 
 Entry: TypeAlias = tuple[Fingerprint, Record]
 
-_TO_RESTORE = "To go on from what it holds now, delete both the consumer group and the Redis keys"
+_TO_RESTORE = "to go on from what it holds now, delete both the consumer group and the Redis keys"
 
 
 @dataclass(frozen=True)
-class Ledger:
+class LedgerTopic:
     settings: Settings
     partitions: list[TopicPartition]
 
@@ -36,27 +37,27 @@ class Ledger:
         return (await clients.send_all(producer, self.partitions[partition], messages))[-1][-1]
 
     async def read(self, partition: int, offset: int) -> AsyncGenerator[list[Entry]]:
-        """Runs of records from an offset on, for ever. A run is empty when nothing came for a while."""
+        """Each poll's records from an offset on, for ever. A poll is empty if nothing came for a while."""
         where = self.partitions[partition]
         async with clients.consumer(self.settings, max_partition_fetch_bytes=512 * 1024) as consumer:
             consumer.assign([where])
             consumer.seek(where, offset)
             while True:
                 try:
-                    run = (await consumer.getmany(timeout_ms=1000)).get(where, [])
+                    poll = (await consumer.getmany(timeout_ms=1000)).get(where, [])
                 except OffsetOutOfRangeError:
-                    raise self._lost(partition) from None
-                if run and (run[0].offset, run[-1].offset) != (offset, offset + len(run) - 1):
-                    raise self._lost(partition)
-                offset += len(run)
-                yield [(fingerprint(each), records.decode(each, where, len(self.partitions))) for each in run]
+                    raise recreated(where, _TO_RESTORE) from None
+                if poll and (poll[0].offset, poll[-1].offset) != (offset, offset + len(poll) - 1):
+                    raise recreated(where, _TO_RESTORE)
+                offset += len(poll)
+                yield [(fingerprint(one), records.decode(one, where, len(self.partitions))) for one in poll]
 
     async def read_until(self, partition: int, end: int) -> AsyncGenerator[Entry]:
         """Every record before the offset `end`."""
-        async with aclosing(self.read(partition, 0)) as runs:
+        async with aclosing(self.read(partition, 0)) as polls:
             reached = 0
             while reached < end:
-                for entry in (await anext(runs))[: end - reached]:
+                for entry in (await anext(polls))[: end - reached]:
                     yield entry
                     reached += 1
 
@@ -67,7 +68,7 @@ class Ledger:
         for partition, last in applied.items():
             where = self.partitions[partition]
             if last and not await still_holds(self.settings, where, last, held[where]):
-                raise self._lost(partition)
+                raise recreated(where, _TO_RESTORE)
         for where, offsets in held.items():
             if offsets.start > 0:
                 problem = f"the start of {where.topic} is gone from partition {where.partition}"
@@ -76,8 +77,3 @@ class Ledger:
         if oldest and (first := await record_at(self.settings, oldest, 0)):
             records.decode(first, oldest, len(self.partitions))
         return {where.partition: offsets.stop for where, offsets in held.items()}
-
-    def _lost(self, partition: int) -> UnsafeError:
-        problem = f"{self.partitions[partition].topic} was recreated or truncated"
-        detail = f"partition {partition} no longer holds what was read from it"
-        return UnsafeError(f"{problem}: {detail}. {_TO_RESTORE}")

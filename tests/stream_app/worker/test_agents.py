@@ -1,18 +1,22 @@
 """The Faust app in this process, on real Kafka and Redis."""
 
 import asyncio
+import importlib
+import os
 import weakref
 from contextlib import asynccontextmanager, suppress
+from unittest.mock import patch
 
 import pytest
 
+import stream_app.app
 from reputation.engine import Engine
 from state.journal import Journal, read_head
-from stream_app.control import open_control
-from stream_app.worker.app import create_app
-from stream_app.worker.group import Group
-from stream_app.worker.owner import Owner
-from stream_app.worker.services import connect
+from state.position import Fingerprint
+from stream_app.admin.control import open_control
+from stream_app.ledger.records import Delete
+from stream_app.worker.process import STOP_SECONDS
+from stream_app.worker.runtime.channels import LedgerEntries
 from tests.support.deployment import PATIENCE_SECONDS
 
 RATING = {"rater": "ann", "item": "alien", "value": 4}
@@ -32,13 +36,16 @@ def deployment(deployment):
 @asynccontextmanager
 async def agents(deployment):
     """Yields the owner, and a queue of the errors that would stop the process."""
-    async with asyncio.timeout(PATIENCE_SECONDS), connect(deployment.settings) as services:
-        owner, errors = Owner(services), asyncio.Queue()
-        async with (
-            Group.join(services, owner) as group,
-            create_app(services, group, owner, deployment.folder, errors.put_nowait),
-        ):
-            yield owner, errors
+
+    async def report_crash():
+        await app.wait_until_stopped()
+        errors.put_nowait(app.crash_reason)
+
+    with patch.dict(os.environ, deployment.environment()):
+        app, errors = importlib.reload(stream_app.app).app, asyncio.Queue()
+    async with asyncio.timeout(PATIENCE_SECONDS), app:
+        app.add_future(report_crash())
+        yield app.owner, errors
 
 
 async def rate(deployment, *events):
@@ -108,3 +115,28 @@ async def test_a_partition_that_is_given_up_frees_its_memory(deployment):
         owner.own(set())
         await asyncio.sleep(3)
         assert engine() is None
+
+
+async def test_a_message_that_outlives_its_lease_is_not_applied(deployment):
+    async with agents(deployment) as (owner, errors):
+        await rate(deployment, RATING)
+        lease = owner.shards[0].lease
+        owner.own(set())
+        await asyncio.sleep(1)
+        owner.own({0})
+        await rate(deployment, RATING)
+        late = LedgerEntries(lease, [(Fingerprint(99, 0), Delete("default"))], asyncio.Event())
+        await stream_app.app.app.ledger.put(late)
+        await late.applied.wait()
+        assert owner.shards[0].replica.engine.size("default") == 1 and errors.empty()
+
+
+@pytest.mark.parametrize("started", [True, False])
+async def test_sigterm_stops_a_worker_cleanly_and_at_once(deployment, started):
+    (worker := deployment.new_worker()).launch()
+    while ("ready at" if started else "metrics at") not in worker.log.read_text():
+        assert worker.running
+        await asyncio.sleep(0.02)
+    worker.stop(patience=STOP_SECONDS - 1)
+    assert worker.exit_code == 0
+    assert all(" INFO " in line for line in worker.log.read_text().splitlines())

@@ -1,0 +1,119 @@
+"""Decides when each of a shard's boards is due a batch pass, and keeps track of how they went."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from aiokafka.errors import KafkaError
+from redis.exceptions import RedisError
+
+from state.errors import FencedError
+from state.journal import Journal
+from stream_app.ledger.replica import Replica
+from stream_app.worker.publishing.board_pass import BoardPass, FrozenBoard
+from stream_app.worker.publishing.output_partition import OutputPartition
+from stream_app.worker.runtime import heap, metrics
+
+log = logging.getLogger(__name__)
+
+RETRY_SECONDS = 1
+BACKLOG_INTERVALS = 3
+"""While a backlog drains, a pass would be out of date at once. So it waits, but for no longer than this."""
+SLOW_ROWS, SLOW_SECONDS = 50_000, 1
+HUGE_ROWS = 1_000_000
+
+
+@dataclass
+class _Schedule:
+    board_pass: BoardPass
+    not_before: float = 0.0
+    seconds: float = 0.0
+    """How long its last pass took."""
+    urgent: bool = False
+
+
+class Refresher:
+    def __init__(
+        self, interval: float, journal: Journal, replica: Replica, lock: asyncio.Lock, output: OutputPartition
+    ) -> None:
+        self._interval, self._lock, self._engine = interval, lock, replica.engine
+        self._new_pass = partial(BoardPass, replica=replica, journal=journal, output=output)
+        self._schedules: dict[str, _Schedule] = {}
+        # Each with the time of the oldest change that its scores lack:
+        self._changed: dict[str, float] = {}
+        self._running: dict[str, float] = {}
+        self.failures: dict[str, str] = {}
+        self.started = False
+
+    def mark(self, boards: Iterable[str]) -> None:
+        now = time.time()
+        for board in boards:
+            if board not in self._changed and self._engine.boards.find(board):
+                self._changed[board] = now
+                if board not in self._schedules:
+                    self._schedules[board] = _Schedule(self._new_pass(board))
+
+    def hurry(self, board: str) -> None:
+        """Somebody is waiting to hear how the board's next pass goes."""
+        self.mark([board])
+        self._schedules[board].urgent = True
+        self.failures.pop(board, None)
+
+    def republish(self) -> None:
+        """Refresh every board, and publish all of it whether or not it has moved."""
+        self.started = True
+        self.mark(self._engine.boards.names(np.arange(1, self._engine.boards.size)))
+        for schedule in self._schedules.values():
+            schedule.board_pass.afresh = True
+
+    def waiting(self) -> dict[str, float]:
+        return self._changed | self._running
+
+    def take_due(self, behind: bool) -> Iterator[tuple[str, bool]]:
+        """The boards to refresh now, and whether each will be slow. `refresh` must follow for each."""
+        now, overdue = time.monotonic(), time.time() - BACKLOG_INTERVALS * self._interval
+        for board, since in list(self._changed.items()) if self.started else ():
+            schedule = self._schedules[board]
+            is_due = now >= schedule.not_before and (since < overdue or not behind)
+            if board not in self._running and (is_due or schedule.urgent):
+                self._running[board] = since
+                yield board, schedule.seconds > SLOW_SECONDS or self._engine.size(board) > SLOW_ROWS
+
+    async def refresh(self, board: str) -> None:
+        """A pass that fails leaves the board's scores as they were, and is tried again."""
+        schedule, started, pause = self._schedules[board], time.monotonic(), self._interval
+        try:
+            await schedule.board_pass.run(await self._freeze(board))
+            self.failures.pop(board, None)
+        except KafkaError:
+            raise
+        except Exception as error:
+            if not isinstance(error, FencedError | RedisError):  # The shard's monitor meets those too.
+                self._note_failure(board, error)
+            self._changed[board], pause = self._running[board], max(pause, RETRY_SECONDS)
+        del self._running[board]
+        schedule.seconds = time.monotonic() - started
+        # A slow board rests for as long as it ran, so that it leaves time for the others.
+        schedule.not_before = started + max(pause, 2 * schedule.seconds)
+        metrics.PASS_DURATION.observe(schedule.seconds)
+        if self._engine.size(board) > HUGE_ROWS:
+            await asyncio.to_thread(heap.release)
+
+    async def _freeze(self, board: str) -> FrozenBoard | None:
+        async with self._lock:
+            del self._changed[board]
+            self._schedules[board].urgent = False
+            return self._schedules[board].board_pass.freeze()
+
+    def _note_failure(self, board: str, error: Exception) -> None:
+        failure = f"{type(error).__name__}: {error}"
+        metrics.PASS_FAILURES.inc()
+        is_new = failure != self.failures.get(board)
+        log.error("board %r: its pass failed: %s", board, failure, exc_info=is_new)
+        self._schedules[board].board_pass.afresh = True
+        if not self._schedules[board].urgent:  # A command has come since, and may have mended the cause.
+            self.failures[board] = failure
