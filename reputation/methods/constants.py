@@ -78,6 +78,14 @@ WILDEST_ITEM = 4
 VETO_RAMP = (0.5, 1.0)
 """The share that skill adds to the error on the overruled votes, when the trusted raters share an error."""
 
+# Rankings
+
+MOST_PULL = 4
+"""The most that one ranker's precision counts for, relative to the typical one's. One list cannot show
+whether its author knows the order or copied it. At 2, experts no longer beat Borda's count by a twentieth."""
+WILDEST_PLACE = 2.0
+"""A place counts for less once its squared error is past this many of its rater's variances (Huber 1964)."""
+
 # Coordination
 
 EVIDENCE_RAMP = (2.0, 8.0)

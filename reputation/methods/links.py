@@ -21,7 +21,7 @@ def join(one: int, other: int, leader: Ints) -> None:
 
 
 @in_place
-def settle(leader: Ints) -> None:
+def flatten(leader: Ints) -> None:
     """Point every member straight at the first of their set."""
     for member in range(len(leader)):
         leader[member] = leader[leader[member]]
@@ -42,4 +42,4 @@ def _join_lists(start: Ints, item: Ints, leader: Ints) -> None:
     for each in range(len(start) - 1):
         for entry in range(start[each] + 1, start[each + 1]):
             join(item[entry - 1], item[entry], leader)
-    settle(leader)
+    flatten(leader)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reputation.arrays import Floats, Ints, Singles
-from reputation.compiled import in_place, inlined, prefetch
+from reputation.compiled import compiled, in_place, inlined, prefetch
 from reputation.methods.constants import FINEST_STEP
 from reputation.methods.rankings.tiers import levels, unlisted
 from reputation.snapshot import Rankings, Ratings
@@ -77,7 +77,7 @@ def poll_rankings(lists: Rankings) -> tuple[Poll, Ints]:
     )
     np.maximum.at(latest := time[first], row, time)
     level = np.bincount(row, levels(lists)) / np.bincount(row)
-    step = 1 / max(np.mean(length + unlisted(lists) - 1), 1)
+    step = 1 / max(float(np.mean(length + unlisted(lists))) - 1, 1)
     return poll_of(rater[first], lists.item[first], level, latest, step), row
 
 
@@ -97,6 +97,23 @@ def per_item(votes: Votes, column: Singles) -> Floats:
     """The sum of a column over each item's votes."""
     _add_up(votes.item, column, total := np.zeros(votes.n_items))
     return total
+
+
+@compiled
+def fingerprints(votes: Votes) -> Ints:
+    """Per rater: a sum of hashes of their votes, which only exact copies are likely to share."""
+    total = np.zeros(len(votes.experience), np.uint64)
+    for vote, rater in enumerate(votes.rater):
+        mixed = (np.uint64(votes.item[vote]) << np.uint64(24)) + np.uint64(votes.level[vote] * 2**23)
+        mixed *= np.uint64(0x9E3779B97F4A7C15)
+        total[rater] += (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
+    return total
+
+
+def count_copies(votes: Votes) -> Ints:
+    """Per rater: how many raters cast exactly their votes, themselves included."""
+    _, which, count = np.unique(fingerprints(votes), return_inverse=True, return_counts=True)
+    return count.take(which)
 
 
 def sort_by(key: Ints, size: int) -> tuple[Ints, Ints]:

@@ -4,6 +4,8 @@ Four searches each say what share of a vote to hold back, rising smoothly with t
 back belongs to one case.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from reputation.arrays import Floats, Ints, Singles
@@ -14,8 +16,8 @@ from reputation.methods.coordination.cases import Findings, describe
 from reputation.methods.coordination.crews import find_crews
 from reputation.methods.coordination.panels import find_panels
 from reputation.methods.coordination.rings import find_rings
-from reputation.methods.fit import Case, CaseKind, Flag
-from reputation.methods.links import settle
+from reputation.methods.fit import CaseKind, Fit, Flag
+from reputation.methods.links import flatten
 from reputation.methods.votes import Poll
 
 
@@ -26,37 +28,58 @@ class Coordination:
         leader = np.arange(len(votes.experience))
         panels = find_panels(votes, audiences, leader)
         audiences = without(audiences, votes, panels)  # Or those who differ from a panel would seem to push.
-        crews, suspicion = find_crews(votes, audiences, leader)
+        crews, self._suspicion = find_crews(votes, audiences, leader)
         searches: dict[CaseKind, Singles] = {
             "ring": find_rings(votes, audiences, leader),
             "crew": crews,
             "panel": panels,
             "burst": find_bursts(audiences),
         }
-        settle(leader)
+        flatten(leader)
         self.findings = findings = Findings.of(poll, searches, leader, audiences.average)
         self.kept = np.ones(len(poll.vote), np.float32)
         """Per vote: the share that no case holds back."""
         self.kept[findings.vote] -= findings.held
-        most = np.zeros(len(leader))
+
+    def applied(self, fit: Fit, one_cleared: Floats, all_cleared: Floats) -> Fit:
+        """Add the cases to a fit that held back what they say, and show them in its intervals and raters.
+
+        Per target of the findings: its item's score with its case cleared, and with every case cleared.
+        """
+        assert (
+            fit.low is not None
+            and fit.high is not None
+            and fit.reputation is not None
+            and fit.flags is not None
+        )
+        findings, most = self.findings, np.zeros(len(fit.flags))
         np.maximum.at(most, findings.rater, findings.held)
-        self.trust: Floats = (1 - most) * np.exp(-suspicion)
-        """Per rater: what is left of their reputation. Signs of a crew lower it before they open a case."""
-        self.group, self._group_of_case = _groups(findings, len(leader))
-
-    @property
-    def flags(self) -> Ints:
-        return np.uint8(Flag.COORDINATED) * (self.group > 0)
-
-    def cases(self, shift: Floats) -> list[Case]:
-        """`shift` is how far each target's score would move if its case were cleared."""
-        return describe(self.findings, self._poll, self._total, self._count, self._group_of_case, shift)
-
-    def notes(self) -> list[str]:
-        if not (cases := len(self._group_of_case)):
-            return []
-        found = "one case of coordination holds" if cases == 1 else f"{cases:,} cases of coordination hold"
-        return [f"{found} back judgements by {len(np.unique(self.findings.rater)):,} raters"]
+        # Signs of a crew lower a reputation by their likelihood ratio, before they are enough for a case.
+        reputation = fit.reputation * (1 - most) * np.exp(-self._suspicion)
+        if not findings.kinds:
+            return replace(fit, reputation=reputation, group=np.zeros(len(most), np.int32), cases=[])
+        low, high, (group, group_of_case) = fit.low.copy(), fit.high.copy(), _groups(findings, len(most))
+        np.minimum.at(low, findings.target_item, np.minimum(one_cleared, all_cleared))
+        np.maximum.at(high, findings.target_item, np.maximum(one_cleared, all_cleared))
+        shift = one_cleared - fit.estimate[findings.target_item]
+        cases = describe(findings, self._poll, self._total, self._count, group_of_case, shift)
+        found = (
+            "one case of coordination holds"
+            if len(cases) == 1
+            else f"{len(cases):,} cases of coordination hold"
+        )
+        note = f"{found} back judgements by {np.count_nonzero(most):,} raters"
+        flags = fit.flags | np.uint8(Flag.COORDINATED) * (group > 0)
+        return replace(
+            fit,
+            low=low,
+            high=high,
+            reputation=reputation,
+            flags=flags,
+            group=group,
+            cases=cases,
+            notes=[note, *fit.notes],
+        )
 
 
 def _groups(findings: Findings, n_raters: int) -> tuple[Ints, Ints]:

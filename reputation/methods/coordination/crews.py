@@ -14,7 +14,7 @@ from reputation.compiled import compiled, in_place, inlined, prefetch
 from reputation.methods import constants
 from reputation.methods.constants import OBSCURE, PRAISE
 from reputation.methods.coordination.audiences import Audiences
-from reputation.methods.links import join, settle
+from reputation.methods.links import flatten, join
 from reputation.methods.statistics import excess_count, ramp
 from reputation.methods.votes import Votes, span
 
@@ -48,7 +48,7 @@ def find_crews(votes: Votes, audiences: Audiences, leader: Ints) -> tuple[Single
 @compiled
 def _join_crews(votes: Votes, crew: Ints, held: Singles, leader: Ints) -> None:
     """Let go of those with too few suspects: one generous rater with some partners is no crew."""
-    settle(crew)
+    flatten(crew)
     suspects = [rater for rater in range(len(crew)) if held[span(votes.start, rater)].max() > 0]
     size = np.zeros(len(crew), np.int32)
     for rater in suspects:

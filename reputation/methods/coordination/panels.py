@@ -13,9 +13,9 @@ from reputation.compiled import in_place, inlined
 from reputation.methods import constants
 from reputation.methods.constants import FEWEST_TO_FLAG, MOST_JUDGES
 from reputation.methods.coordination.audiences import Audiences
-from reputation.methods.links import join, settle
+from reputation.methods.links import flatten, join
 from reputation.methods.statistics import ramp
-from reputation.methods.votes import Votes
+from reputation.methods.votes import Votes, fingerprints
 
 CLOSEST = 0.995
 """Even exact copies are taken to correlate no more than this, since steps hide small differences."""
@@ -60,9 +60,8 @@ def _links(votes: Votes, audiences: Audiences) -> tuple[Ints, Ints, Floats]:
 def _pairs(votes: Votes, average: Floats) -> tuple[Ints, Ints]:
     """Every pair of the raters who pull the hardest in all, and each other exact copy with the next few."""
     known = np.flatnonzero(votes.experience >= FEWEST_TO_FLAG)
-    pull, fingerprint = np.zeros(len(known)), np.zeros(len(known), np.uint64)
-    _sum_up(votes, average, known, pull, fingerprint)
-    judges, pull = known, pull.astype(np.float32)
+    _add_pulls(votes, average, squares := np.zeros(len(votes.experience)))
+    judges, pull, fingerprint = known, squares[known].astype(np.float32), fingerprints(votes)[known]
     if len(known) > MOST_JUDGES:  # Those tied for the last place are all left out.
         judges = known[pull > np.partition(pull, -MOST_JUDGES - 1)[-MOST_JUDGES - 1]]
     pairs, order = [judges[np.array(np.nonzero(judges[:, None] < judges))]], np.argsort(fingerprint)
@@ -75,21 +74,16 @@ def _pairs(votes: Votes, average: Floats) -> tuple[Ints, Ints]:
 
 
 @in_place
-def _sum_up(votes: Votes, average: Floats, raters: Ints, pull: Floats, fingerprint: Ints) -> None:
-    """Each rater's squared distances from the averages, and a sum of hashes of their votes."""
-    for place, rater in enumerate(raters):
-        for vote in range(votes.start[rater], votes.start[rater + 1]):
-            pull[place] += (votes.level[vote] - average[votes.item[vote]]) ** 2
-            mixed = (np.uint64(votes.item[vote]) << np.uint64(24)) + np.uint64(votes.level[vote] * 2**23)
-            mixed *= np.uint64(0x9E3779B97F4A7C15)
-            fingerprint[place] += (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
+def _add_pulls(votes: Votes, average: Floats, pull: Floats) -> None:
+    for vote, rater in enumerate(votes.rater):
+        pull[rater] += (votes.level[vote] - average[votes.item[vote]]) ** 2
 
 
 @in_place
 def _join_all(one: Ints, other: Ints, leader: Ints) -> None:
     for pair in range(len(one)):
         join(one[pair], other[pair], leader)
-    settle(leader)
+    flatten(leader)
 
 
 @in_place
@@ -139,7 +133,8 @@ def _shared_error(votes: Votes, audiences: Audiences, theirs: Singles, judge: in
     error = ab - a * b / n - explained - 2 * doubt - n * votes.step**2 / 12
     if error <= 0 or min(own_a, own_b) <= 0:
         return 0.0, 0.0
-    correlation = min((ab - a * b / n - explained) / math.sqrt(own_a * own_b), CLOSEST)
+    difference = aa + bb - 2 * ab - (a - b) ** 2 / n
+    correlation = min(max(1 - difference / (own_a + own_b), 0.0), CLOSEST)
     beyond = max(math.atanh(correlation) - math.atanh(constants.JUDGES_TASTE), 0)
     matters = ramp(error / (n - 1) / audiences.deviation**2, constants.SHARED_ERROR_RAMP)
     return correlation * matters, (n - 3) * beyond**2 / 2  # Fisher's test.

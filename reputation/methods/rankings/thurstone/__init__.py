@@ -5,19 +5,22 @@ impressions in order. Every fit starts cold: where the crowd has camps the model
 and a warm start would keep whichever came first.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from reputation.arrays import Floats, Ints
 from reputation.definition import Definition
+from reputation.methods.constants import MOST_PULL, WILDEST_PLACE
 from reputation.methods.coordination import Coordination
 from reputation.methods.fit import Fit
 from reputation.methods.rankings.agreement import Agreement
 from reputation.methods.rankings.components import component_notes, components
 from reputation.methods.rankings.thurstone.graph import Graph, spell_out_cheap_lists
-from reputation.methods.rankings.thurstone.propagation import Propagation
+from reputation.methods.rankings.thurstone.propagation import Guard, Propagation
 from reputation.methods.rankings.tiers import tells
 from reputation.methods.statistics import Z_90
-from reputation.methods.votes import poll_rankings
+from reputation.methods.votes import count_copies, poll_rankings
 from reputation.snapshot import Rankings
 
 MOST_ROUNDS = 300
@@ -30,32 +33,49 @@ SHORT = 12
 
 
 def fit(rankings: Rankings, definition: Definition) -> Fit:
-    component, graph, lists = components(rankings), Graph.of(rankings), spell_out_cheap_lists(rankings)
+    component, graph, agreement = components(rankings), Graph.of(rankings), Agreement(rankings)
+    guard = Guard(np.ones(len(graph.lists.rater)), np.full(rankings.n_raters, np.inf), np.inf)
+
+    def conclude(placing: _Placing) -> Fit:
+        score, error, noise, notes = placing
+        return Fit(
+            score,
+            score=score,
+            low=score - Z_90 * error,
+            high=score + Z_90 * error,
+            component=component,
+            reputation=expertise(noise),
+            noise=noise,
+            flags=agreement.camps(score).flags,
+            notes=component_notes(component) + notes + agreement.notes(score),
+        )
+
+    if definition.paper:
+        return conclude(_place(graph, component, guard))
+    lists = spell_out_cheap_lists(rankings)
     poll, row = poll_rankings(lists)
-    coordination, agreement = Coordination(poll), Agreement(rankings)
+    coordination = Coordination(poll)
     # A list is one judgement, so it is held back as far as any of its entries is.
     kept = np.minimum.reduceat(coordination.kept[poll.vote[row]], lists.start[:-1], dtype=float)
-    kept = kept[tells(rankings)]
-    score, error, noise, notes = _place(graph, component, kept)
-    cleared = score if (kept == 1).all() else _place(graph, component, np.ones(len(kept)))[0]
-    return Fit(
-        score,
-        score=score,
-        low=np.minimum(score - Z_90 * error, cleared),
-        high=np.maximum(score + Z_90 * error, cleared),
-        component=component,
-        reputation=expertise(noise) * coordination.trust,
-        noise=noise,
-        flags=agreement.camps(score).flags | coordination.flags,
-        group=coordination.group,
-        cases=coordination.cases((cleared - score)[coordination.findings.target_item]),
-        notes=coordination.notes() + component_notes(component) + notes + agreement.notes(score),
-    )
+    # Copies cannot vouch for each other. They share one expert's pull, or each have an ordinary rater's.
+    most_pull = np.maximum(MOST_PULL / count_copies(poll.votes), 1)
+    guard = guard._replace(most_pull=most_pull, wildest=WILDEST_PLACE)
+    held = _place(graph, component, guard._replace(weight=kept[tells(rankings)]))
+    cleared = held.score if (kept == 1).all() else _place(graph, component, guard).score
+    item = coordination.findings.target_item
+    return coordination.applied(conclude(held), cleared[item], cleared[item])
 
 
-def _place(graph: Graph, component: Ints, weight: Floats) -> tuple[Floats, Floats, Floats, list[str]]:
-    """The scores, their standard errors, the raters' noise and any notes, given each list's weight."""
-    state = Propagation(graph, component, weight)
+class _Placing(NamedTuple):
+    score: Floats
+    error: Floats
+    """Per item: a standard error."""
+    noise: Floats
+    notes: list[str]
+
+
+def _place(graph: Graph, component: Ints, guard: Guard) -> _Placing:
+    state = Propagation(graph, component, guard)
     # A long list takes several sweeps to settle, and until then would mislead the items.
     state.advance(1.0, sweeps=2 * int(np.log2(graph.longest)))
     sweeps = 4 if len(graph.pooled) else 2 if graph.longest > SHORT else 1
@@ -64,7 +84,7 @@ def _place(graph: Graph, component: Ints, weight: Floats) -> tuple[Floats, Float
     if score.std() < 2 * TOLERANCE:  # The lists cancel out, and what is left is the fit's own error.
         score = np.zeros_like(score)
     # The fit finds the mode of log noise. For a gamma precision the mean is above it by 1 / (4 shape).
-    return score, error, np.sqrt(state.noise) * np.exp(1 / (4 + 2 * state.freedom)) / unit, notes
+    return _Placing(score, error, np.sqrt(state.noise) * np.exp(1 / (4 + 2 * state.freedom)) / unit, notes)
 
 
 def expertise(noise: Floats) -> Floats:

@@ -15,13 +15,13 @@ POINTS = 48
 
 
 class Pool:
-    def __init__(self, graph: Graph, weight: Floats) -> None:
-        self._graph, self._weight = graph, weight
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
         self._to_floor = np.zeros((len(graph.pooled), 2))
         self.to_item = np.zeros((graph.lists.n_items, 2))
         self.misfit = np.zeros((graph.lists.n_raters, 2))
 
-    def update(self, mean: Floats, variance: Floats, noise: Floats, nodes: Floats) -> None:
+    def update(self, mean: Floats, variance: Floats, noise: Floats, weight: Floats, nodes: Floats) -> None:
         """Tell the floors in `nodes` what lies under them, and renew `to_item` and `misfit`."""
         graph, lists = self._graph, self._graph.lists
         position = np.linspace(mean.min(), mean.max() + 1e-6, POINTS)
@@ -33,7 +33,7 @@ class Pool:
         grid = np.column_stack([position, mean_variance, count])
         said, latest, own = np.zeros((POINTS, 2)), np.zeros((POINTS, 3)), np.zeros_like(self.to_item)
         self.misfit.fill(0)
-        layout = graph.pooled, graph.floor, lists.start, lists.item, lists.rater, self._weight
+        layout = graph.pooled, graph.floor, lists.start, lists.item, lists.rater, weight
         _weigh_floors(*layout, at, grid, noise, nodes, self._to_floor, latest, said, own, self.misfit)
         slope, curvature = (said[point] + part[:, None] * (said[point + 1] - said[point]) - own).T
         self.to_item = np.column_stack([curvature, curvature * mean - slope])

@@ -1,5 +1,7 @@
 """The fast pass's state, and one round of it."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from reputation.arrays import Floats, Ints
@@ -13,15 +15,24 @@ SLACK = 0.03
 """An edge gives way by a small share of the gap between neighbours, which keeps every precision finite."""
 
 
+class Guard(NamedTuple):
+    """What keeps a few raters from deciding the order."""
+
+    weight: Floats
+    """Per list of the graph: how much of what it says reaches the items."""
+    most_pull: Floats
+    """Per rater: the most precision that they are granted, relative to the typical rater's."""
+    wildest: float
+
+
 class Propagation:
     """Lists say nothing of shift or scale, so the priors follow the items rather than pin them down.
 
     `noise` and `spread` are variances: of a rater's impressions, and of the items about their centres.
     """
 
-    def __init__(self, graph: Graph, component: Ints, weight: Floats) -> None:
-        """`weight` is per list of the graph: how much of what it says reaches the items."""
-        self._graph, self._n_items, self._weight = graph, len(component), weight[graph.of_list]
+    def __init__(self, graph: Graph, component: Ints, guard: Guard) -> None:
+        self._graph, self._n_items, self._guard = graph, len(component), guard
         # A cut is a component of its own, which leaves it free to be anywhere.
         self._component = np.append(component - 1, component.max() + np.arange(graph.n_cuts))
         self._size = np.bincount(self._component)
@@ -29,7 +40,7 @@ class Propagation:
         self._to_item, self._prior, self._nodes = np.zeros((3, len(graph.item), 2))
         self._sent = np.zeros((len(graph.edges), 4))
         self._step = -1
-        self._pool = Pool(graph, weight) if len(graph.pooled) else None
+        self._pool = Pool(graph) if len(graph.pooled) else None
         self._from_pool = np.zeros((self._n_items, 2))
         self._cuts = np.bincount(graph.rater[len(graph.lists.item) :], minlength=graph.lists.n_raters)
         self._speaks = graph.lists.rater_count > 0
@@ -44,10 +55,20 @@ class Propagation:
         """Hear every list, and move `pace` of the way to what they say."""
         links = self._graph.item, self._graph.rater
         messages.items_to_nodes(*links, self._items, self.noise, self._to_item, self._prior, self._nodes)
-        nodes = self._order_nodes(sweeps)
+        weight = self._weigh_lists()
+        nodes = self._order_nodes(sweeps, weight)
         heard, misfit = np.zeros_like(self._items), np.zeros((len(self.noise), 2))
         messages.nodes_to_items(
-            *links, self._weight, self.noise, self._prior, nodes, pace, self._to_item, heard, misfit
+            *links,
+            weight[self._graph.of_list],
+            self._guard.wildest,
+            self.noise,
+            self._prior,
+            nodes,
+            pace,
+            self._to_item,
+            heard,
+            misfit,
         )
         if self._pool:
             self._from_pool += pace * (self._pool.to_item - self._from_pool)
@@ -57,7 +78,13 @@ class Propagation:
         self._renew_noise(misfit, rate, pace)
         self._renew_items(heard, rate)
 
-    def _order_nodes(self, sweeps: int) -> Floats:
+    def _weigh_lists(self) -> Floats:
+        typical = np.exp(np.mean(np.log(self.noise[self._speaks])))
+        granted = np.minimum(self._guard.most_pull * self.noise / typical, 1)
+        weight: Floats = self._guard.weight * granted[self._graph.lists.rater]
+        return weight
+
+    def _order_nodes(self, sweeps: int, weight: Floats) -> Floats:
         """Sweep every list, down and up by turns, and return the beliefs about the raters' impressions."""
         graph, nodes, slots = self._graph, self._nodes, self._graph.narrow.slots
         slack = SLACK * self.noise.min() / graph.longest**2
@@ -67,7 +94,7 @@ class Propagation:
             self._step = -self._step
             messages.along_edges(graph.edges, graph.stars, self._step, slack, self._sent, nodes)
             if self._pool and self._step > 0:
-                self._pool.update(self.position + self._centre[0], self.variance, self.noise, nodes)
+                self._pool.update(self.position + self._centre[0], self.variance, self.noise, weight, nodes)
         if len(slots):
             nodes[slots] -= shared_prior
             nodes = nodes.copy()

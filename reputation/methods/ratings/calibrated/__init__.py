@@ -27,25 +27,20 @@ def fit(ratings: Ratings, definition: Definition) -> Fit:
     model, held = Model(poll.votes, coordination.kept), coordination.findings
     levels, notes = allow_for_parts(poll.votes, model.scores())
     score, low, high = on_scale(levels)
-
-    # An interval reaches to where the score would be with any one of its item's cases cleared, or with all.
-    items, place = np.unique(poll.item[held.row], return_inverse=True)
-    one_cleared = on_scale(model.scores_with(held.vote, held.target, held.target_item)[0])
-    all_cleared = on_scale(model.scores_with(held.vote, place, items)[0])
-    for where, cleared in ((held.target_item, one_cleared), (items, all_cleared)):
-        np.minimum.at(low, where, cleared)
-        np.maximum.at(high, where, cleared)
-
-    return Fit(
+    result = Fit(
         score,
         low=np.minimum(low, score),
         high=np.maximum(high, score),
-        reputation=model.reputation() * coordination.trust,
+        reputation=model.reputation(),
         bias=scale.width * model.crowd.bias,
         noise=scale.width * model.skill.noise.clip(max=1),
-        flags=model.attention.flags(poll.votes) | coordination.flags,
-        group=coordination.group,
+        flags=model.attention.flags(poll.votes),
         influence=model.influence().take(poll.vote),
-        cases=coordination.cases(one_cleared - score[held.target_item]),
-        notes=coordination.notes() + notes,
+        notes=notes,
     )
+    one_cleared = all_cleared = np.zeros(0)
+    if held.kinds:
+        items, place = np.unique(held.target_item, return_inverse=True)
+        one_cleared = on_scale(model.scores_with(held.vote, held.target, held.target_item))
+        all_cleared = on_scale(model.scores_with(held.vote, place[held.target], items))[place]
+    return coordination.applied(result, one_cleared, all_cleared)

@@ -44,7 +44,8 @@ class Attention(NamedTuple):
 
     @property
     def attentive(self) -> Floats:
-        return (1 - self.random - self.constant - self.contrary).clip(1e-4)
+        attentive: Floats = 1 - self.random - self.constant - self.contrary
+        return attentive.clip(1e-4)
 
     def flags(self, votes: Votes) -> Ints:
         """The likeliest habit, where the rater surely has one and its name is true of their votes."""

@@ -17,7 +17,7 @@ from reputation.methods.votes import Votes
 def find_lapses(votes: Votes, crowd: Crowd, weight: Singles) -> Singles:
     """For each vote, how much likelier than beforehand it is to be a lapse, from 0 to 1."""
     quality, bias, quality_doubt, bias_doubt = crowd.cavities
-    misfit = (votes.level - quality - bias) ** 2 / (
+    misfit: Singles = (votes.level - quality - bias) ** 2 / (
         np.float32(crowd.board.noise) + quality_doubt + bias_doubt
     )
     total, squares, fourths = (

@@ -37,14 +37,15 @@ class Model:
         return self._blend(self.crowd.items, self.skill.items)
 
     def scores_with(self, vote: Ints, place: Ints, item: Ints) -> Floats:
-        """The same for some items, had nothing been held back of some votes. Each is on `item[place]`."""
+        """Some items' scores, had nothing been held back of some votes. Each is on `item[place]`."""
         beliefs = []
         for reading, weight in ((self.crowd, self._in_crowd), (self.skill, self._in_skill)):
             beliefs.append(reading.items[item])
             np.add.at(
                 beliefs[-1], place, ((1 - self._kept[vote]) * weight[vote])[:, None] * reading.beliefs(vote)
             )
-        return self._blend(*beliefs)
+        score: Floats = self._blend(*beliefs)[0]
+        return score
 
     def influence(self) -> Singles:
         """Each vote's weight in its item's score, about 1 for most."""

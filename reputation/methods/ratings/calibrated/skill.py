@@ -83,7 +83,7 @@ class _Block(NamedTuple):
 class Skill:
     def __init__(self, votes: Votes, crowd: Crowd, weight: Singles) -> None:
         step, size, total, plain = votes.step, len(weight), weight.sum(dtype=float), crowd.board
-        of_votes = np.empty((size, 4), np.float32), *np.empty((2, size), np.float32)
+        of_votes = np.empty((size, 4), np.float32), np.empty_like(weight), np.empty_like(weight)
         of_raters = (
             np.zeros(len(crowd.raters), _RATER),
             np.empty_like(crowd.raters),
@@ -125,7 +125,8 @@ class Skill:
         doubt = self._doubt(items)
         quality = doubt * (items[:, PULL] + self._qualities.mean / self._qualities.variance)
         reach = np.sqrt(doubt + (constants.FINEST_READING * self._step) ** 2)
-        return np.interp(quality + np.outer([0, -Z_90, Z_90], reach), GRID, self._curve)
+        rows: Floats = np.interp(quality + np.outer([0, -Z_90, Z_90], reach), GRID, self._curve)
+        return rows
 
     def beliefs(self, vote: Ints) -> Floats:
         """What each of some votes would add to its item's belief, at full weight."""
