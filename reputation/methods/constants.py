@@ -23,6 +23,9 @@ PACE = 0.85
 
 ODD_ITEMS, IMAGINED_ITEMS = 0.02, 20
 """The share of items that may be anywhere on the scale, and how many items that guess counts for."""
+MOST_ALLOWANCE = 3
+"""An item's score allows for its raters' mean bias up to so many standard errors. A jury is rarely harsher
+by chance. A large audience that is has chosen the item, or has been made to look harsh."""
 
 # Attention
 
@@ -30,6 +33,10 @@ FEWEST_TO_JUDGE = 3
 """Ratings. Two fit any slope and bias exactly."""
 SLOPE_SPREAD = 0.4
 """How attentive raters' slopes vary about 1. Public surveys and review logs show 0.3 to 0.6."""
+LEAST_SLOPE = 0.25
+"""A quiet rater with less slope than this hardly leaves one step, and so is constant."""
+NOISE_VOTES = 30
+"""So many votes fix a variance to a quarter, which is how finely the noise levels are spaced."""
 NOISE_LEVELS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 NOISE_SHARES = (0.03, 0.1, 0.25, 0.3, 0.2, 0.07, 0.02)
 """Attentive raters' variances, relative to the board's, and the first guess at their shares: log-normal."""
@@ -44,8 +51,9 @@ FEWEST_TO_FLAG = 5
 """A flag needs that probability and so many ratings. With fewer, an account is new."""
 FACTION = 0.1
 """Seemingly random raters are a faction once they agree on items with this share of the items' variance."""
-ODD_RATINGS = 0.04
-"""Honest boards lose 1 to 4% of their ratings to doubts. So much of each item's weight is given back."""
+ODD_RATINGS, MOST_FORGIVEN = 0.04, 0.5
+"""Honest boards lose 1 to 4% of their ratings to doubts. So much of each item's weight is given back,
+and at most the second share of any one vote."""
 
 # Lapses
 
@@ -75,6 +83,8 @@ STANDARD_ERRORS = (2, 5)
 """Taken from the gain on all votes, and from that on the overruled ones, whose errors have long tails."""
 WILDEST_ITEM = 4
 """No item's gain counts for more than so many times the usual size, or raiding a few would sway the board."""
+SUSPECT_RAMP = (0.2, 0.4)
+"""The share of the skilled reading that rests on raters in a case, from which it is not believed."""
 VETO_RAMP = (0.5, 1.0)
 """The share that skill adds to the error on the overruled votes, when the trusted raters share an error."""
 
@@ -89,39 +99,81 @@ WILDEST_PLACE = 2.0
 # Coordination
 
 EVIDENCE_RAMP = (2.0, 8.0)
-"""Beyond what searching the whole board turns up by chance: from odds of 7 to 1, to 3,000 to 1."""
+"""Beyond what the search itself turns up by chance: from odds of 7 to 1, to 3,000 to 1."""
 FLAGGED_FROM = 0.4
 """The share of a vote that must be held back for its rater to be called coordinated."""
+CORE = 1 / 3
+"""One who loses less than this share of what a case's median rater does was probably passing by."""
+MILDLY = 0.25
+"""What is held back from a group that may well be honest. It opens a case and widens an interval."""
 FEWEST_TOGETHER = 4
 """Accounts in a burst, a ring or a crew. Three friends are no campaign."""
+MAJORITY_RAMP = (0.3, 0.4)
+"""Of the board's votes. As a group nears a majority it becomes a camp, and is no longer held back."""
+STRAY_RAMP = (0.2, 0.4)
+"""How far suspects must be from an item's other votes to matter, in standard deviations."""
+
+# Bursts
+
 BURST_WIDTHS = (HOUR, 12 * HOUR, 3.5 * DAY)
 """From a script to a long weekend. What lasts for weeks is a change of opinion."""
-BURST_DEPTHS, RING_DEPTHS = (0.0, 0.75), (0.75, 1.5)
-"""How far from its item's average a rating must be to push it, in standard deviations. Both are tried."""
+BURST_DEPTHS = (0.0, 0.75)
+"""How far from its item's average a vote must be to push it, in standard deviations. Both are tried."""
 SURGE, CHANCE_ARRIVALS = 2.0, 0.7
 """Honest ratings cluster, so a window may hold so many times its share of them, and so many more."""
-MOST_PUSHES = 32
-"""Only a rater's strongest pushes are searched for rings, which keeps the search linear."""
+LOOKS = 3
+"""An item's pushes are searched again without the burst that was found, so that it cannot hide another."""
+CONFIRMATION_RAMP, CONFIRMERS = (0.3, 0.7), 0.1
+"""How far of the way to a burst the later votes must go. They start against this share of the burst's own
+number, so that a few more accounts cannot release hundreds."""
+
+# Rings
+
+RING_DEPTHS = (0.75, 1.5)
+"""As for bursts. Without the help of time, a vote must be further out to stand out."""
+MOST_PUSHES, LEAST_OVERLAP, FAR_LARGER = 32, 0.25, 30
+"""These keep the search linear. Only a rater's strongest pushes count, and two pushes are compared only if
+that share of the first's holders hold the second, and its item has at most so many times the audience."""
+OWN_LINE_RAMP = (4.0, 10.0)
+"""The pushes on each side from which they are more likely a rater's way than a list of targets."""
 LEAST_TASTE, UNSEEN_TASTE = 0.3, 0.8
 """Honest opinions of two items correlate this much more than is measured without the pushes, and so much
 where it cannot be measured. The closest questions of a personality test reach 0.8."""
+LOCKSTEP_RAMP = (0.5, 0.75)
+"""Of those who rated two items and push either, the share who push both. Surveys reach about 0.6."""
+FACTION_RAMP, FRAMED_RAMP = (0.2, 0.5), (1.0, 2.0)
+"""The suspects' variance over the other raters'. An end of the scale halves an honest faction's."""
+
+# Crews
+
 OBSCURE = 300
 """Items with more ratings are left out of the search for crews, whose cost grows with the square of this."""
+FEWEST_MEETINGS = 3
+"""Two meetings are a book and its sequel."""
 PRAISE = 0.7
 """Four stars of five, or seven points of ten. Blame is as far from the other end."""
+ONE_SIDED = 0.75
+"""Only accounts with this share of their obscure votes on one side are looked into."""
 CREW_DISSENT = 1 / 6
-"""A crew goes against its brief at most this often, relative to how often the board's raters do."""
+"""A crew goes against its brief at most this often, relative to how often other raters do."""
 BYSTANDERS = 300
-"""The board's share of praise counts for so many votes, beside those of a crew's items' other raters."""
+"""The board's share of praise counts for so many votes beside a crew's bystanders, who may be paid too."""
+CUSTOM_RAMP, SAMPLED_RATERS = (0.65, 0.8), 400
+"""The share of raters with mixed opinions who keep meeting, and about how many are sampled to find it. It
+is from none to a half in shops, and over four fifths where raters come in classes or batches."""
+
+# Panels
+
 MOST_JUDGES = 64
-"""So many prolific raters are compared pair by pair. The others are compared only with exact copies."""
-JUDGES_TASTE = 0.5
-"""Honest judges' errors correlate up to about this, as in laboratory tests of video."""
-SHARED_ERROR_RAMP = (0.25, 0.5)
-"""A panel's shared error, as a share of a rating's variance. Less does not move scores."""
-MAJORITY_LOSS = 1 / 3
-"""The most that a panel can lose if it gave most of the board's ratings. It also keeps half the weight."""
-STRAY_RAMP = (0.2, 0.4)
-"""How far a burst must be from its item's other votes to matter, in standard deviations."""
-CONFIRMATION_RAMP = (0.3, 0.7)
-"""How far of the way to a burst the later votes must go, to confirm it."""
+"""So many raters are compared pair by pair. The others are compared only with exact copies."""
+CLOSE_RAMP, FEW_IN_COMMON = (0.45, 0.65), 8
+"""The variance of two judges' differences over the usual one, after multiplying it by e to the power of the
+second number over their items in common. Among many short records, some agree by chance."""
+LOOSER_RAMP = (0.15, 0.3)
+"""How much further from its cluster than the median member a judge may be, in the same units."""
+JUDGES_TASTE = 0.2
+"""Honest judges' errors correlate about this much, as in laboratory tests of video."""
+SHARED_ERROR_RAMP = (0.1, 0.3)
+"""A panel's shared error, as a share of a vote's variance. Less does not move scores."""
+LARGE_MAJORITY_RAMP = (0.6, 0.75)
+"""Of the board's votes. Past this, the others are too few to say who is in error."""

@@ -31,11 +31,11 @@ class Case:
 
     kind: CaseKind
     raters: Ints
-    """The earliest first."""
+    """The earliest first, but those who are only slightly involved last."""
     items: Ints
     """The most affected first."""
     upwards: bool
-    """Whether it raises its items, on the whole."""
+    """Whether it raises its most affected item."""
     first: float | None
     last: float | None
     """Unix seconds, if its judgements have times."""

@@ -1,5 +1,6 @@
 """A board's judgements as levels from 0 to 1, with each rater's together."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from reputation.arrays import Floats, Ints, Singles
 from reputation.compiled import compiled, in_place, inlined, prefetch
 from reputation.methods.constants import FINEST_STEP
-from reputation.methods.rankings.tiers import levels, unlisted
+from reputation.methods.rankings.tiers import levels
 from reputation.snapshot import Rankings, Ratings
 
 AHEAD = 16
@@ -27,6 +28,8 @@ class Votes(NamedTuple):
     n_items: int
     step: float
     """Between neighbouring levels."""
+    ranked: bool
+    """Whether the levels are places in lists, so that raising one item lowers others."""
 
 
 class Poll(NamedTuple):
@@ -41,7 +44,7 @@ class Poll(NamedTuple):
     time: Floats
 
 
-def poll_of(rater: Ints, item: Ints, level: NDArray[Any], time: Floats, step: float = 0.0) -> Poll:
+def poll_of(rater: Ints, item: Ints, level: NDArray[Any], time: Floats, step: float, ranked: bool) -> Poll:
     """Fixes the arrays' types, so that each kernel is compiled once."""
     rater, item = np.require(rater, np.int32, ["C", "W"]), np.require(item, np.int32, ["C", "W"])
     level, time = level.astype(np.float32), np.require(time, float, ["C", "W"])
@@ -58,6 +61,7 @@ def poll_of(rater: Ints, item: Ints, level: NDArray[Any], time: Floats, step: fl
         placed(level, vote),
         int(item.max()) + 1,
         step,
+        ranked,
     )
     return Poll(votes, vote, rater, item, level, time)
 
@@ -65,20 +69,25 @@ def poll_of(rater: Ints, item: Ints, level: NDArray[Any], time: Floats, step: fl
 def poll_ratings(ratings: Ratings) -> Poll:
     scale = ratings.scale
     level = (ratings.value - scale.low) / scale.width
-    return poll_of(ratings.rater, ratings.item, level, ratings.time, (scale.step or 0) / scale.width)
+    return poll_of(
+        ratings.rater, ratings.item, level, ratings.time, (scale.step or 0) / scale.width, ranked=False
+    )
 
 
 def poll_rankings(lists: Rankings) -> tuple[Poll, Ints]:
-    """A rater's vote on an item is its mean level in their lists. With the poll comes each entry's row."""
-    length = np.diff(lists.start)
+    """A rater's vote on an item is its mean level in their lists. With the poll comes each entry's row.
+
+    Unlisted items are left out. Beside their huge tie, all who name a favourite would seem to push it.
+    """
+    length, as_subsets = np.diff(lists.start), replace(lists, below=np.zeros_like(lists.below))
     rater, time = lists.rater.repeat(length), lists.time.repeat(length)
     _, first, row = np.unique(
         rater.astype(np.int64) * lists.n_items + lists.item, return_index=True, return_inverse=True
     )
     np.maximum.at(latest := time[first], row, time)
-    level = np.bincount(row, levels(lists)) / np.bincount(row)
-    step = 1 / max(float(np.mean(length + unlisted(lists))) - 1, 1)
-    return poll_of(rater[first], lists.item[first], level, latest, step), row
+    level = np.bincount(row, levels(as_subsets)) / np.bincount(row)
+    step = 1 / max(float(np.mean(length)) - 1, 1)
+    return poll_of(rater[first], lists.item[first], level, latest, step, ranked=True), row
 
 
 @inlined

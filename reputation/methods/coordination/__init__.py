@@ -5,6 +5,7 @@ back belongs to one case.
 """
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,14 @@ from reputation.methods.links import flatten
 from reputation.methods.votes import Poll
 
 
+class Cleared(NamedTuple):
+    """Per target of the findings: its item's score if its case were cleared, and its range if all were."""
+
+    score: Floats
+    low: Floats
+    high: Floats
+
+
 class Coordination:
     def __init__(self, poll: Poll) -> None:
         self._poll, votes, audiences = poll, poll.votes, audiences_of(poll)
@@ -28,10 +37,10 @@ class Coordination:
         leader = np.arange(len(votes.experience))
         panels = find_panels(votes, audiences, leader)
         audiences = without(audiences, votes, panels)  # Or those who differ from a panel would seem to push.
-        crews, self._suspicion = find_crews(votes, audiences, leader)
+        self._crews = find_crews(votes, audiences, leader)
         searches: dict[CaseKind, Singles] = {
             "ring": find_rings(votes, audiences, leader),
-            "crew": crews,
+            "crew": self._crews.held,
             "panel": panels,
             "burst": find_bursts(audiences),
         }
@@ -41,11 +50,8 @@ class Coordination:
         """Per vote: the share that no case holds back."""
         self.kept[findings.vote] -= findings.held
 
-    def applied(self, fit: Fit, one_cleared: Floats, all_cleared: Floats) -> Fit:
-        """Add the cases to a fit that held back what they say, and show them in its intervals and raters.
-
-        Per target of the findings: its item's score with its case cleared, and with every case cleared.
-        """
+    def applied(self, fit: Fit, cleared: Cleared | None = None) -> Fit:
+        """Add the cases to a fit that held back what they say, and show them in its intervals and raters."""
         assert (
             fit.low is not None
             and fit.high is not None
@@ -55,13 +61,17 @@ class Coordination:
         findings, most = self.findings, np.zeros(len(fit.flags))
         np.maximum.at(most, findings.rater, findings.held)
         # Signs of a crew lower a reputation by their likelihood ratio, before they are enough for a case.
-        reputation = fit.reputation * (1 - most) * np.exp(-self._suspicion)
-        if not findings.kinds:
+        reputation = fit.reputation * (1 - most) * np.exp(-self._crews.evidence)
+        if cleared is None:
             return replace(fit, reputation=reputation, group=np.zeros(len(most), np.int32), cases=[])
-        low, high, (group, group_of_case) = fit.low.copy(), fit.high.copy(), _groups(findings, len(most))
-        np.minimum.at(low, findings.target_item, np.minimum(one_cleared, all_cleared))
-        np.maximum.at(high, findings.target_item, np.maximum(one_cleared, all_cleared))
-        shift = one_cleared - fit.estimate[findings.target_item]
+        low, high, (group, group_of_case) = (
+            fit.low.copy(),
+            fit.high.copy(),
+            _groups(findings, self._crews.member),
+        )
+        np.minimum.at(low, findings.target_item, np.minimum(cleared.score, cleared.low))
+        np.maximum.at(high, findings.target_item, np.maximum(cleared.score, cleared.high))
+        shift = cleared.score - fit.estimate[findings.target_item]
         cases = describe(findings, self._poll, self._total, self._count, group_of_case, shift)
         found = (
             "one case of coordination holds"
@@ -82,9 +92,10 @@ class Coordination:
         )
 
 
-def _groups(findings: Findings, n_raters: int) -> tuple[Ints, Ints]:
+def _groups(findings: Findings, in_crew: Floats) -> tuple[Ints, Ints]:
     """Each flagged rater's one group, and each case's: from 1 and largest first, or 0."""
-    flagged, n_cases = findings.held >= FLAGGED_FROM, len(findings.kinds)
+    flagged = np.maximum(findings.held * findings.core, in_crew[findings.rater]) >= FLAGGED_FROM
+    n_raters, n_cases = len(in_crew), len(findings.kinds)
     pairs = np.unique(findings.case[flagged] * n_raters + findings.rater[flagged])
     case, rater = np.divmod(pairs, n_raters)
     order = np.argsort(np.bincount(case, minlength=n_cases)[case], kind="stable")

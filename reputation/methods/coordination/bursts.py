@@ -20,8 +20,6 @@ from reputation.methods.statistics import excess_count, ramp
 from reputation.methods.votes import span
 from reputation.snapshot import UNDATED
 
-LOOKS = 3
-"""An item's pushes are searched again without the burst that was found, so that it cannot hide another."""
 _WINDOW = np.dtype([("first", "<i8"), ("end", "<i8"), ("expected", "<f8"), ("evidence", "<f8")])
 
 
@@ -81,7 +79,9 @@ def _survey(audiences: Audiences, close: Floats) -> tuple[int, float]:
         latest = max(latest, seats[-1].time)
         for seat in range(len(seats)):
             new += seats[seat].experience < FEWEST_TO_FLAG
-        for width in range(len(BURST_WIDTHS) if len(seats) >= FEWEST_TOGETHER else 0):
+        if len(seats) < FEWEST_TOGETHER:
+            continue
+        for width in range(len(BURST_WIDTHS)):
             earliest = pairs = 0
             for seat in range(len(seats)):
                 while seats[earliest].time < seats[seat].time - BURST_WIDTHS[width]:
@@ -95,10 +95,12 @@ def _survey(audiences: Audiences, close: Floats) -> tuple[int, float]:
 def _search(audiences: Audiences, board: _Board, scratch: _Scratch, held: Singles) -> None:
     for item in range(len(audiences.average)):
         seats = audiences.seats[span(audiences.start, item)]
-        for side in range(-1, 2 if len(seats) >= FEWEST_TOGETHER else -1, 2):
+        if len(seats) < FEWEST_TOGETHER:
+            continue
+        for side in (-1, 1):
             for seat in range(len(seats)):
                 scratch.searched[seat] = False
-            for _ in range(LOOKS):
+            for _ in range(constants.LOOKS):
                 best, search = _strongest(audiences, item, side, board, scratch)
                 if best <= constants.EVIDENCE_RAMP[0]:
                     break
@@ -118,7 +120,7 @@ def _strongest(
     for depth in constants.BURST_DEPTHS:
         for new_only in (False, True):
             pushes = _list_pushes(audiences, item, _Search(side, depth, new_only, 0), scratch)
-            for width in range(len(BURST_WIDTHS) if pushes[0] >= FEWEST_TOGETHER else 0):
+            for width in range(len(BURST_WIDTHS)):
                 search = _Search(side, depth, new_only, width)
                 for each in range(_scan(seats, search, pushes, item, board, scratch)):
                     if scratch.windows[each].evidence > best:
@@ -166,12 +168,13 @@ def _scan(
             continue
         inside = scratch.others[_rank(times, np.nextafter(time[first] + width, np.inf))]
         inside -= scratch.others[_rank(times, time[first])]
-        odds = max(share / (1 - share), (inside + share) / (others - inside + 1 - share))
+        # Few votes may lie outside the window, so their share of pushes is taken at its upper bound.
+        by_others = inside * (pushes - count + 3) / (others - inside + 1)
         before, after = (
             first - _rank(time, time[first] - 2 * width),
             _rank(time, time[first] + 3 * width) - end,
         )
-        expected = max((pushes - count + 1) * odds, before / 2, after / 2)
+        expected = max((pushes - count + 1) * share / (1 - share), by_others, before / 2, after / 2)
         evidence = excess_count(count, constants.SURGE * expected + constants.CHANCE_ARRIVALS) - math.log(
             listed
         )
@@ -193,8 +196,8 @@ def _hold(audiences: Audiences, item: int, window: Any, scratch: _Scratch, held:
     prior = audiences.strength * audiences.centre
     rest = (audiences.total[item] - total + prior) / (len(seats) - len(pushes) + audiences.strength)
     gap = total / len(pushes) - rest
-    later, followed = float(FEWEST_TOGETHER), 0.0
-    for seat in range(pushes[-1] + 1, min(pushes[-1] + 1 + max(len(pushes), 50), len(seats))):
+    later, followed = FEWEST_TOGETHER + constants.CONFIRMERS * len(pushes), 0.0
+    for seat in range(pushes[-1] + 1, min(pushes[-1] + 1 + 10 * len(pushes), len(seats))):
         weight = (1 - held[seats[seat].vote]) * (seats[seat].time > seats[pushes[-1]].time)
         later, followed = later + weight, followed + weight * (seats[seat].level - rest)
     share = ramp(window.evidence, constants.EVIDENCE_RAMP) * max(1 - (window.expected + 1) / len(pushes), 0)

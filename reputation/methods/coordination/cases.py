@@ -7,8 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Singles
+from reputation.arrays import Floats, Ints, Mask, Singles
+from reputation.methods.constants import BURST_WIDTHS, CORE
 from reputation.methods.fit import Case, CaseKind
+from reputation.methods.statistics import group_medians
 from reputation.methods.votes import Poll
 from reputation.snapshot import UNDATED
 
@@ -25,6 +27,8 @@ class Findings:
     case: Ints
     target: Ints
     """Per vote that is held back, in the order of their arrival. A target is one item of one case."""
+    core: Mask
+    """Per vote too: whether its rater loses about as much in the case as the others do."""
     target_case: Ints
     target_item: Ints
     kinds: list[CaseKind]
@@ -47,7 +51,17 @@ class Findings:
         kinds = [list(searches)[each] for each in by_case.argmax(axis=0)]
         targets, target = np.unique(case * len(average) + item, return_inverse=True)
         held = by_search.max(axis=0).clip(max=1 - LEAST_KEPT)
-        return cls(row, vote, rater, held, case, target, *np.divmod(targets, len(average)), kinds)
+        return cls(
+            row,
+            vote,
+            rater,
+            held,
+            case,
+            target,
+            _core(case, rater, held),
+            *np.divmod(targets, len(average)),
+            kinds,
+        )
 
 
 def describe(
@@ -59,44 +73,56 @@ def describe(
         np.bincount(findings.target, poll.level[findings.row]),
     )
     others = count[findings.target_item] - own_count
-    gap = np.abs(own_total / own_count - (total[findings.target_item] - own_total) / others.clip(1))
-    cases, numbers = [], np.arange(len(findings.kinds) + 1)
-    by_case = np.argsort(findings.case, kind="stable")
-    vote_ends, target_ends = (
-        findings.case[by_case].searchsorted(numbers),
-        findings.target_case.searchsorted(numbers),
+    rest = np.where(
+        others, (total[findings.target_item] - own_total) / others.clip(1), total.sum() / count.sum()
     )
-    for number, kind in enumerate(findings.kinds):
-        rows, targets = (
-            findings.row[by_case[slice(*vote_ends[number : number + 2])]],
-            slice(*target_ends[number : number + 2]),
+    gap = own_total / own_count - rest
+    by_case = np.lexsort((poll.time[findings.row], findings.case))
+    of_cases = np.split(by_case, np.bincount(findings.case).cumsum()[:-1])
+    targets_of_cases = np.split(np.arange(len(shift)), np.bincount(findings.target_case).cumsum()[:-1])
+    cases = []
+    for kind, own, targets, number in zip(
+        findings.kinds, of_cases, targets_of_cases, group.tolist(), strict=True
+    ):
+        time, raters = (
+            poll.time[findings.row[own]],
+            findings.rater[own[np.argsort(~findings.core[own], kind="stable")]],
         )
-        time, moves = poll.time[rows], np.abs(shift[targets])
-        raters, firsts = np.unique(poll.rater[rows[np.argsort(time, kind="stable")]], return_index=True)
-        items, dated = findings.target_item[targets][np.argsort(-moves, kind="stable")], time[time > UNDATED]
-        first, last = (float(dated.min()), float(dated.max())) if len(dated) else (None, None)
-        compared = own_count[targets] * (others[targets] > 0)
-        distance = float(np.average(gap[targets], weights=compared)) if compared.any() else None
-        upwards = bool(poll.level[rows].mean() > (total[items].sum() + 0.5) / (count[items].sum() + 1))
-        seconds = None if first is None or last is None else last - first
-        evidence = _evidence(kind, len(raters), len(items), upwards, seconds, distance)
-        raters, effect = raters[np.argsort(firsts)], float(moves.max())
-        cases.append(Case(kind, raters, items, upwards, first, last, effect, evidence, int(group[number])))
+        raters = raters[np.sort(np.unique(raters, return_index=True)[1])]
+        targets = targets[np.argsort(-np.abs(shift[targets]), kind="stable")]
+        dated, upwards = time[time > UNDATED], bool(gap[targets[0]] > 0)
+        first, last = (float(dated[0]), float(dated[-1])) if len(dated) else (None, None)
+        evidence = f"{len(raters):,} {_sign(kind, len(targets), upwards, dated)}"
+        if (compared := np.minimum(own_count[targets], others[targets])).any():
+            distance = np.average(np.abs(gap[targets]), weights=compared)
+            evidence += f", {distance:.0%} of the scale from the other raters"
+        effect = float(abs(shift[targets[0]]))
+        cases.append(
+            Case(kind, raters, findings.target_item[targets], upwards, first, last, effect, evidence, number)
+        )
     return sorted(cases, key=lambda case: -case.effect)
 
 
-def _evidence(
-    kind: CaseKind, raters: int, items: int, upwards: bool, seconds: float | None, distance: float | None
-) -> str:
-    way, span = "up" if upwards else "down", timedelta(seconds=round(seconds or 0))
-    burst = f"new accounts push it {way}" if seconds is None else f"accounts push it {way} within {span}"
-    sign = {
-        "burst": burst,
+def _core(case: Ints, rater: Ints, held: Singles) -> Mask:
+    _, first, which = np.unique(case.astype(np.int64) << 32 | rater, return_index=True, return_inverse=True)
+    loss = np.bincount(which, held)
+    core: Mask = loss >= CORE * group_medians(case[first], loss)
+    return core.take(which)
+
+
+def _sign(kind: CaseKind, items: int, upwards: bool, times: Floats) -> str:
+    way = "up" if upwards else "down"
+    if kind == "burst" and len(times):
+        bursts = np.split(times, np.flatnonzero(np.diff(times) > BURST_WIDTHS[-1]) + 1)
+        longest = timedelta(seconds=round(max(each[-1] - each[0] for each in bursts)))
+        return (
+            f"accounts push it {way} "
+            + f"in {len(bursts)} bursts, each " * (len(bursts) > 1)
+            + f"within {longest}"
+        )
+    return {
+        "burst": f"new accounts push it {way}",
         "ring": f"accounts push the same {items:,} items together",
         "crew": f"accounts keep meeting on {items:,} obscure items, and nearly always take one side",
         "panel": f"raters share an error on {items:,} items",
     }[kind]
-    against = (
-        "with no other raters" if distance is None else f"{distance:.0%} of the scale from the other raters"
-    )
-    return f"{raters:,} {sign}, {against}"

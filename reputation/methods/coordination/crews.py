@@ -1,7 +1,7 @@
 """Crews: accounts that keep meeting on obscure items, and nearly always to praise them, or to blame.
 
-Meeting is not enough, or every class and every jury would be a crew: those judge some items good and others
-bad. One-sidedness is not enough either, since most customers are happy. An account needs both.
+One-sidedness alone is not enough, since most customers are happy. Meeting alone is not either, and on a board
+of classes, juries or batches, where raters of mixed opinions keep meeting too, it says nothing at all.
 """
 
 import math
@@ -12,15 +12,29 @@ import numpy as np
 from reputation.arrays import Floats, Ints, Singles
 from reputation.compiled import compiled, in_place, inlined, prefetch
 from reputation.methods import constants
-from reputation.methods.constants import OBSCURE, PRAISE
+from reputation.methods.constants import EVIDENCE_RAMP, FEWEST_MEETINGS, OBSCURE
 from reputation.methods.coordination.audiences import Audiences
 from reputation.methods.links import flatten, join
 from reputation.methods.statistics import excess_count, ramp
 from reputation.methods.votes import Votes, span
 
-FEWEST_MEETINGS = 3
-ONE_SIDED = 0.75
-"""Only accounts with this share of their obscure votes on one side are looked into."""
+
+class Crews(NamedTuple):
+    held: Singles
+    """Per vote."""
+    evidence: Floats
+    member: Floats
+    """Per rater: the signs of being in a crew, and how surely they are in one that has a case."""
+
+
+class _Records(NamedTuple):
+    """Per rater, of their votes on obscure items that others rated too."""
+
+    obscure: Ints
+    company: Ints
+    """How many votes, and how many by others are beside them."""
+    side: Ints
+    """1 if nearly all praise, -1 if nearly all blame, else 0."""
 
 
 class _Scratch(NamedTuple):
@@ -33,83 +47,33 @@ class _Scratch(NamedTuple):
     met: Ints
 
 
-def find_crews(votes: Votes, audiences: Audiences, leader: Ints) -> tuple[Singles, Floats]:
-    """The share of each vote to hold back, and the evidence on each rater. Crews are joined in `leader`."""
-    held, evidence, size = np.zeros(len(votes.item), np.float32), np.zeros(len(leader)), len(leader) + 1
-    scratch = _Scratch(np.zeros(size, np.int32), np.zeros(size, np.float32), np.empty(size, np.int32))
-    crew = np.arange(len(leader))
-    for side in (1, -1):
-        usual = (np.count_nonzero(side * (votes.level - 0.5) > PRAISE - 0.5 - 1e-6) + 1) / (len(held) + 2)
-        _search(votes, audiences, side, usual, scratch, held, evidence, crew)
-    _join_crews(votes, crew, held, leader)
-    return held, evidence
+def find_crews(votes: Votes, audiences: Audiences, leader: Ints) -> Crews:
+    """Each crew's accounts are joined in `leader`."""
+    size, records = len(leader), _records(votes, audiences)
+    crews = Crews(np.zeros(len(votes.item), np.float32), np.zeros(size), np.zeros(size))
+    scratch = _Scratch(np.zeros(size, np.int32), np.zeros(size, np.float32), np.empty(size + 1, np.int32))
+    if not records.side.any():
+        return crews
+    telling = 1 - ramp(
+        _share_who_meet(votes, audiences, records, _sample(records), scratch), constants.CUSTOM_RAMP
+    )
+    crew = np.arange(size)
+    for side in (1, -1) if telling else ():
+        _search(votes, audiences, records, side, telling, scratch, crews, crew)
+    _keep_large_crews(votes, crew, crews, leader)
+    return crews
 
 
-@compiled
-def _join_crews(votes: Votes, crew: Ints, held: Singles, leader: Ints) -> None:
-    """Let go of those with too few suspects: one generous rater with some partners is no crew."""
-    flatten(crew)
-    suspects = [rater for rater in range(len(crew)) if held[span(votes.start, rater)].max() > 0]
-    size = np.zeros(len(crew), np.int32)
-    for rater in suspects:
-        size[crew[rater]] += 1
-    for rater in suspects:
-        if size[crew[rater]] < constants.FEWEST_TOGETHER:
-            held[span(votes.start, rater)] = 0
-        else:
-            join(rater, crew[rater], leader)
+def _sample(records: _Records) -> Ints:
+    """Some raters of mixed opinions, chosen by a hash that the numbering of raters does not change."""
+    mixed = np.flatnonzero((records.obscure >= FEWEST_MEETINGS) & (records.side == 0))
+    lot = records.company[mixed] * (5**0.5 - 1) / 2 % 1
+    return mixed[lot * len(mixed) <= max(constants.SAMPLED_RATERS, lot.min(initial=1) * len(mixed))]
 
 
 @inlined
 def _is_on(side: int, level: float) -> bool:
-    return side * (level - 0.5) > PRAISE - 0.5 - 1e-6
-
-
-@in_place
-def _search(
-    votes: Votes,
-    audiences: Audiences,
-    side: int,
-    usual: float,
-    scratch: _Scratch,
-    held: Singles,
-    evidence: Floats,
-    leader: Ints,
-) -> None:
-    """`usual` is the share of the board's votes that are on the side."""
-    start, seats, search = audiences.start, audiences.seats, math.log(len(leader))
-    for rater in range(len(leader)):
-        first, last = votes.start[rater], votes.start[rater + 1]
-        obscure = sided = company = 0
-        for vote in range(first, last if last - first >= FEWEST_MEETINGS else first):
-            size = start[votes.item[vote] + 1] - start[votes.item[vote]]
-            if 1 < size <= OBSCURE:
-                obscure, sided, company = (
-                    obscure + 1,
-                    sided + _is_on(side, votes.level[vote]),
-                    company + size - 1,
-                )
-        if sided < max(FEWEST_MEETINGS, ONE_SIDED * obscure):
-            continue
-        met = scratch.met[: _count_meetings(votes, audiences, rater, scratch)]
-        meeting = 0.0
-        for other in met:
-            if scratch.meetings[other] >= FEWEST_MEETINGS and other != rater:
-                expected = (votes.experience[other]) * company / len(seats)
-                surprise = max(excess_count(scratch.meetings[other], expected) - search, 0)
-                scratch.partner[other], meeting = (
-                    min(surprise / constants.EVIDENCE_RAMP[0], 1),
-                    meeting + surprise,
-                )
-        if meeting > 0:
-            found = min(meeting, _one_sidedness(votes, audiences, rater, side, usual, scratch))
-            evidence[rater] = max(evidence[rater], found)
-            if found > constants.EVIDENCE_RAMP[0]:
-                _hold(
-                    votes, audiences, rater, side, ramp(found, constants.EVIDENCE_RAMP), scratch, held, leader
-                )
-        for other in met:
-            scratch.meetings[other] = scratch.partner[other] = 0
+    return side * (level - 0.5) > constants.PRAISE - 0.5 - 1e-6
 
 
 @inlined
@@ -119,18 +83,91 @@ def _obscure(audiences: Audiences, item: int) -> slice:
     return slice(first, last if last - first <= OBSCURE else first)
 
 
-@inlined
-def _count_meetings(votes: Votes, audiences: Audiences, rater: int, scratch: _Scratch) -> int:
-    distinct = 0
+@compiled
+def _records(votes: Votes, audiences: Audiences) -> _Records:
+    obscure, company, praise, blame = np.zeros((4, len(votes.experience)), np.int32)
+    for vote, rater in enumerate(votes.rater):
+        others = audiences.start[votes.item[vote] + 1] - audiences.start[votes.item[vote]] - 1
+        counts = (others > 0) & (others < OBSCURE)
+        obscure[rater] += counts
+        company[rater] += counts * others
+        praise[rater] += counts & _is_on(1, votes.level[vote])
+        blame[rater] += counts & _is_on(-1, votes.level[vote])
+    enough = np.maximum(FEWEST_MEETINGS, constants.ONE_SIDED * obscure)
+    return _Records(obscure, company, (praise >= enough).astype(np.int8) - (blame >= enough).astype(np.int8))
+
+
+@in_place
+def _share_who_meet(
+    votes: Votes, audiences: Audiences, records: _Records, raters: Ints, scratch: _Scratch
+) -> float:
+    total = 0.0
+    for rater in raters:
+        met, evidence = _find_partners(votes, audiences, records, rater, scratch)
+        total += ramp(evidence, EVIDENCE_RAMP)
+        _forget(met, scratch)
+    return total / (len(raters) + 1)
+
+
+@in_place
+def _search(
+    votes: Votes,
+    audiences: Audiences,
+    records: _Records,
+    side: int,
+    telling: float,
+    scratch: _Scratch,
+    crews: Crews,
+    crew: Ints,
+) -> None:
+    """`telling` is how unusual it is on this board to keep meeting, from 0 to 1."""
+    sided = 0
+    for level in votes.level:
+        sided += _is_on(side, level)
+    usual = (sided + 1) / (len(votes.level) + 2)
+    for rater in range(len(crew)):
+        if records.side[rater] != side:
+            continue
+        met, meeting = _find_partners(votes, audiences, records, rater, scratch)
+        if meeting > 0:
+            evidence = min(
+                meeting, _one_sidedness(votes, audiences, rater, side, usual, scratch), EVIDENCE_RAMP[1]
+            )
+            crews.evidence[rater] = telling * max(evidence, 0.0)
+            strength = ramp(crews.evidence[rater], EVIDENCE_RAMP)
+            if strength > 0:
+                crews.member[rater] = strength
+                _hold(votes, audiences, rater, side, strength, scratch, crews.held, crew)
+        _forget(met, scratch)
+
+
+@in_place
+def _find_partners(
+    votes: Votes, audiences: Audiences, records: _Records, rater: int, scratch: _Scratch
+) -> tuple[int, float]:
+    """Returns how many raters the account meets, and the evidence that it meets some too often."""
+    met, evidence, search = 0, 0.0, math.log(len(votes.experience))
     for item in votes.item[span(votes.start, rater)]:
         prefetch(audiences.seats, audiences.start[item])
     for item in votes.item[span(votes.start, rater)]:
         for seat in audiences.seats[_obscure(audiences, item)]:
             if seat.experience >= FEWEST_MEETINGS:
-                scratch.met[distinct] = seat.rater
-                distinct += scratch.meetings[seat.rater] == 0
+                scratch.met[met] = seat.rater
+                met += scratch.meetings[seat.rater] == 0
                 scratch.meetings[seat.rater] += 1
-    return distinct
+    for other in scratch.met[:met]:
+        if scratch.meetings[other] >= FEWEST_MEETINGS and other != rater:
+            expected = votes.experience[other] * (records.company[rater] / len(votes.item))
+            surprise = max(excess_count(scratch.meetings[other], expected) - search, 0)
+            scratch.partner[other] = min(surprise / EVIDENCE_RAMP[0], 1)
+            evidence += surprise
+    return met, evidence
+
+
+@inlined
+def _forget(met: int, scratch: _Scratch) -> None:
+    for other in scratch.met[:met]:
+        scratch.meetings[other] = scratch.partner[other] = 0
 
 
 @inlined
@@ -160,15 +197,36 @@ def _hold(
     strength: float,
     scratch: _Scratch,
     held: Singles,
-    leader: Ints,
+    crew: Ints,
 ) -> None:
-    """On each item, the account shares one vote with its partners there."""
+    """On each item, the account shares one vote with its partners, as far as bystanders there disagree.
+
+    With no bystanders it is held back only mildly, since the fans of a series look just the same.
+    """
     for vote in range(votes.start[rater], votes.start[rater + 1]):
-        seats, partners = audiences.seats[_obscure(audiences, votes.item[vote])], 0.0
         if not _is_on(side, votes.level[vote]):
             continue
-        for seat in seats:
+        partners = bystanders = gap = 0.0
+        for seat in audiences.seats[_obscure(audiences, votes.item[vote])]:
             if scratch.partner[seat.rater] > 0 and _is_on(side, seat.level):
                 partners += scratch.partner[seat.rater]
-                join(rater, seat.rater, leader)
-        held[vote] = max(held[vote], strength * partners / (partners + 1))
+                join(rater, seat.rater, crew)
+            elif seat.rater != rater:
+                bystanders, gap = bystanders + 1, gap + side * (votes.level[vote] - seat.level)
+        stray = ramp(
+            gap / (bystanders + constants.FEWEST_TOGETHER) / audiences.deviation, constants.STRAY_RAMP
+        )
+        held[vote] = strength * partners / (partners + 1) * max(stray, constants.MILDLY)
+
+
+@compiled
+def _keep_large_crews(votes: Votes, crew: Ints, crews: Crews, leader: Ints) -> None:
+    """One generous rater with some partners is no crew."""
+    flatten(crew)
+    suspects = np.flatnonzero(crews.member)
+    size = np.bincount(crew[suspects])
+    for rater in suspects:
+        if size[crew[rater]] < constants.FEWEST_TOGETHER:
+            crews.held[span(votes.start, rater)] = crews.member[rater] = 0
+        else:
+            join(rater, crew[rater], leader)

@@ -1,76 +1,88 @@
 """Panels: judges who share an error across their items, as copies do and language models may.
 
-Two judges agree partly because the items differ, and the other raters can measure that part. What is left is
-a shared error. Experts have none: whatever they agree on, the others bear out, up to their own noise.
+Judges who differ far less than raters usually do form a cluster. What a cluster says varies partly because
+the items do, and the other raters can measure that part. What is left is a shared error. Experts have none:
+whatever they agree on, the others bear out, up to their own noise. A faction has one, but is no cluster,
+since its members scatter as anyone does.
 """
 
 import math
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Singles
-from reputation.compiled import in_place, inlined
+from reputation.arrays import Floats, Ints, Records, Singles
+from reputation.compiled import compiled, in_place
 from reputation.methods import constants
 from reputation.methods.constants import FEWEST_TO_FLAG, MOST_JUDGES
 from reputation.methods.coordination.audiences import Audiences
 from reputation.methods.links import flatten, join
-from reputation.methods.statistics import ramp
-from reputation.methods.votes import Votes, fingerprints
-
-CLOSEST = 0.995
-"""Even exact copies are taken to correlate no more than this, since steps hide small differences."""
+from reputation.methods.statistics import MOMENTS, add, clear, covariances, group_medians, ramp, variance
+from reputation.methods.votes import Votes, fingerprints, sort_by
 
 
 def find_panels(votes: Votes, audiences: Audiences, leader: Ints) -> Singles:
     """The share of each vote to hold back. Each panel's judges are joined in `leader`."""
-    count, held = votes.experience, np.zeros(len(votes.item), np.float32)
-    one, other, shared = _links(votes, audiences)
-    if not len(shared):
-        return held
-    panel, closest = np.arange(len(count)), np.zeros(len(count))
-    _join_all(one, other, panel)
-    np.maximum.at(closest, np.append(one, other), np.tile(shared, 2))
-    company = np.bincount(panel, closest)[panel] - closest
-    cast = np.bincount(panel, count * (closest > 0))[panel] / len(held)
-    share, minority = closest * company / (1 + company), cast < 0.5
-    if (share * minority).any():  # Beside such a panel, everyone else seems to share an error too.
-        share *= minority
-    else:
-        share = np.minimum(share, (2 - 1 / cast.clip(0.5)).clip(max=constants.MAJORITY_LOSS))
-    _join_all(one[share[one] > 0], other[share[one] > 0], leader)
-    return share.astype(np.float32).repeat(count)
+    judges, cluster, membership = _clusters(votes, audiences)
+    if not len(judges):
+        return np.zeros(len(votes.item), np.float32)
+    _, first, number = np.unique(cluster, return_index=True, return_inverse=True)
+    start, place = sort_by(number.astype(np.int32), number.max() + 1)
+    shared = _shared_errors(votes, audiences, start, judges[np.argsort(place)])[number]
+    company = np.bincount(number, membership)[number] - membership
+    share = membership * shared * company / (1 + company)
+    share = _sparing_majorities(
+        share, np.bincount(number, votes.experience[judges])[number] / len(votes.item)
+    )
+    _join_all(judges[share > 0], judges[first[number[share > 0]]], leader)
+    held = np.zeros(len(leader), np.float32)
+    held[judges] = share
+    return held.repeat(votes.experience)
 
 
-def _links(votes: Votes, audiences: Audiences) -> tuple[Ints, Ints, Floats]:
-    """Pairs of judges, and the correlation of their errors as far as it is proven.
+def _clusters(votes: Votes, audiences: Audiences) -> tuple[Ints, Ints, Floats]:
+    """The judges who are close to another, the cluster of each, and how fully they belong, from 0 to 1."""
+    one, other, difference = _differences(votes, audiences)
+    difference /= max(np.median(difference) if len(difference) else 0, audiences.deviation**2)
+    close, copies = difference < constants.CLOSE_RAMP[1], _copies(votes)
+    one, other = np.append(one[close], copies[0]), np.append(other[close], copies[1])
+    judges, place = np.unique([one, other], return_inverse=True)
+    cluster, nearest = np.arange(len(judges)), np.full(len(judges), np.inf)
+    _join_all(*place.reshape(2, -1), cluster)
+    np.minimum.at(nearest, place.ravel(), np.tile(np.append(difference[close], 0 * copies[0]), 2))
+    looser = nearest - group_medians(cluster, nearest)
+    membership = np.interp(nearest, constants.CLOSE_RAMP, (1, 0)) * np.interp(
+        looser, constants.LOOSER_RAMP, (1, 0)
+    )
+    return judges[membership > 0], cluster[membership > 0], membership[membership > 0]
 
-    Finding each partner among so many raters costs some of the evidence, and so does finding the judge.
-    """
-    one, other = _pairs(votes, audiences.average)
-    (shared, evidence), search = np.zeros((2, len(one))), math.log(len(votes.experience))
-    _compare(votes, audiences, one, other, np.full(votes.n_items, np.nan, np.float32), shared, evidence)
-    linked = np.flatnonzero((evidence > search) & (shared > 0))
-    one, other, evidence = one[linked], other[linked], evidence[linked] - search
-    total = np.bincount(np.append(one, other), np.tile(evidence, 2)) - search
-    proven = np.interp(np.minimum(total[one], total[other]), constants.EVIDENCE_RAMP, (0, 1))
-    shared = shared[linked] * proven * np.minimum(evidence, 1)
-    return one[shared > 0], other[shared > 0], shared[shared > 0]
+
+def _sparing_majorities(share: Floats, cast: Floats) -> Floats:
+    """A panel that cast much of the board's votes is held back only mildly, and most of them not at all."""
+    of_minorities: Floats = share * np.interp(cast, constants.MAJORITY_RAMP, (1, 0))
+    mildly = np.minimum(share, constants.MILDLY * np.interp(cast, constants.LARGE_MAJORITY_RAMP, (1, 0)))
+    # Beside a minority's panel, everyone else seems to share an error too.
+    return np.maximum(of_minorities, mildly * ((cast < 0.5) | (of_minorities.max() == 0)))
 
 
-def _pairs(votes: Votes, average: Floats) -> tuple[Ints, Ints]:
-    """Every pair of the raters who pull the hardest in all, and each other exact copy with the next few."""
+def _differences(votes: Votes, audiences: Audiences) -> tuple[Ints, Ints, Floats]:
+    """Pairs of the raters who pull the hardest in all, and the variance of the differences of their votes."""
+    _add_pulls(votes, audiences.average, squares := np.zeros(len(votes.experience)))
+    judges = np.flatnonzero(votes.experience >= FEWEST_TO_FLAG)
+    if len(judges) > MOST_JUDGES:  # Those tied for the last place are all left out.
+        pull = squares[judges].astype(np.float32)
+        judges = judges[pull > np.partition(pull, -MOST_JUDGES - 1)[-MOST_JUDGES - 1]]
+    difference = _compare(votes, judges)
+    one, other = np.nonzero(np.isfinite(difference))
+    return judges[one], judges[other], difference[one, other]
+
+
+def _copies(votes: Votes) -> tuple[Ints, Ints]:
+    """Each exact copy, and the next one."""
     known = np.flatnonzero(votes.experience >= FEWEST_TO_FLAG)
-    _add_pulls(votes, average, squares := np.zeros(len(votes.experience)))
-    judges, pull, fingerprint = known, squares[known].astype(np.float32), fingerprints(votes)[known]
-    if len(known) > MOST_JUDGES:  # Those tied for the last place are all left out.
-        judges = known[pull > np.partition(pull, -MOST_JUDGES - 1)[-MOST_JUDGES - 1]]
-    pairs, order = [judges[np.array(np.nonzero(judges[:, None] < judges))]], np.argsort(fingerprint)
-    order = order[~np.isin(known[order], judges)]
-    for gap in range(1, constants.FEWEST_TOGETHER):
-        copies = np.flatnonzero(fingerprint[order[gap:]] == fingerprint[order[:-gap]])
-        pairs.append(known[order[[copies, copies + gap]]])
-    one, other = np.hstack(pairs)
-    return one, other
+    fingerprint = fingerprints(votes)[known]
+    order = np.argsort(fingerprint)
+    same = np.flatnonzero(np.diff(fingerprint[order]) == 0)
+    return known[order[same]], known[order[same + 1]]
 
 
 @in_place
@@ -86,55 +98,76 @@ def _join_all(one: Ints, other: Ints, leader: Ints) -> None:
     flatten(leader)
 
 
-@in_place
-def _compare(
-    votes: Votes,
-    audiences: Audiences,
-    one: Ints,
-    other: Ints,
-    theirs: Singles,
-    shared: Floats,
-    evidence: Floats,
-) -> None:
-    """`theirs` is per item: the first judge's level, or NaN."""
-    for pair in range(len(one)):
-        first, last = votes.start[one[pair]], votes.start[one[pair] + 1]
-        for vote in range(first, last if pair == 0 or one[pair] != one[pair - 1] else first):
+@compiled
+def _compare(votes: Votes, judges: Ints) -> Floats:
+    """The upper end of each variance's likely range, since few items in common may agree by chance."""
+    difference, moments = np.full((len(judges), len(judges)), np.inf), np.empty(1, MOMENTS)
+    theirs = np.full(votes.n_items, np.nan, np.float32)
+    for row, one in enumerate(judges):
+        for vote in range(votes.start[one], votes.start[one + 1]):
             theirs[votes.item[vote]] = votes.level[vote]
-        shared[pair], evidence[pair] = _shared_error(votes, audiences, theirs, other[pair])
-        for vote in range(first, last if pair + 1 == len(one) or one[pair] != one[pair + 1] else first):
+        for column, other in enumerate(judges[:row]):
+            clear(moments)
+            for vote in range(votes.start[other], votes.start[other + 1]):
+                if not np.isnan(theirs[votes.item[vote]]):
+                    add(moments[0], votes.level[vote] - theirs[votes.item[vote]], 0.0)
+            if moments[0].n >= FEWEST_TO_FLAG:
+                difference[row, column] = variance(moments[0]) * math.exp(
+                    constants.FEW_IN_COMMON / moments[0].n
+                )
+        for vote in range(votes.start[one], votes.start[one + 1]):
             theirs[votes.item[vote]] = np.nan
+    return difference
 
 
-@inlined
-def _shared_error(votes: Votes, audiences: Audiences, theirs: Singles, judge: int) -> tuple[float, float]:
-    """The correlation of two judges' errors, as far as it matters, and the evidence for it.
+@compiled
+def _shared_errors(votes: Votes, audiences: Audiences, start: Ints, judges: Ints) -> Floats:
+    """For each cluster, `judges[start[k]:start[k + 1]]`: how surely it is a panel, from 0 to 1."""
+    sureness, on_item = np.zeros(len(start) - 1), np.zeros(votes.n_items, MOMENTS)
+    items = np.empty(votes.n_items + 1, np.int64)
+    for cluster in range(len(sureness)):
+        rated = 0
+        for judge in judges[start[cluster] : start[cluster + 1]]:
+            first, last, bias = votes.start[judge], votes.start[judge + 1], 0.0
+            for vote in range(first, last):
+                bias += (votes.level[vote] - audiences.average[votes.item[vote]]) / (last - first)
+            for vote in range(first, last):
+                items[rated] = votes.item[vote]
+                rated += on_item[votes.item[vote]].n == 0
+                add(on_item[votes.item[vote]], votes.level[vote] - bias, votes.level[vote])
+        sureness[cluster] = _sureness(votes, audiences, items[:rated], on_item)
+        for item in items[:rated]:
+            clear(on_item[item : item + 1])
+    return sureness
 
-    The sums are of the judges' levels, `a` and `b`, and of the other raters' mean, `c`.
-    """
-    n = a = b = c = aa = bb = cc = ab = ac = bc = noise = 0.0
-    for vote in range(votes.start[judge], votes.start[judge + 1]):
-        item = votes.item[vote]
-        others = audiences.start[item + 1] - audiences.start[item] - 2
-        if others > 1 and not np.isnan(theirs[item]):
-            x, y = np.float64(theirs[item]), np.float64(votes.level[vote])
-            z = (audiences.total[item] - x - y) / others
-            n, a, b, c, aa, bb, cc = n + 1, a + x, b + y, c + z, aa + x * x, bb + y * y, cc + z * z
-            ab, ac, bc = ab + x * y, ac + x * z, bc + y * z
-            noise += ((audiences.squares[item] - x * x - y * y) / others - z * z) / (others - 1)
-    signal = cc - c * c / n - noise * (1 - 1 / n)
-    if n < FEWEST_TO_FLAG or signal <= 0:
-        return 0.0, 0.0
-    ac, bc = ac - a * c / n, bc - b * c / n
-    own_a, own_b = aa - a * a / n - ac * ac / signal, bb - b * b / n - bc * bc / signal
-    explained = ac * bc / signal
-    # The others' own noise leaves the explained part in doubt, and rounding is an error that all share.
-    doubt = abs(explained) * math.sqrt(2 / n) * math.sqrt(noise / signal * (noise / signal + 2))
-    error = ab - a * b / n - explained - 2 * doubt - n * votes.step**2 / 12
-    if error <= 0 or min(own_a, own_b) <= 0:
-        return 0.0, 0.0
-    difference = aa + bb - 2 * ab - (a - b) ** 2 / n
-    correlation = min(max(1 - difference / (own_a + own_b), 0.0), CLOSEST)
-    beyond = max(math.atanh(correlation) - math.atanh(constants.JUDGES_TASTE), 0)
-    matters = ramp(error / (n - 1) / audiences.deviation**2, constants.SHARED_ERROR_RAMP)
-    return correlation * matters, (n - 3) * beyond**2 / 2  # Fisher's test.
+
+@compiled
+def _sureness(votes: Votes, audiences: Audiences, items: Ints, on_item: Records) -> float:
+    """`on_item` holds the members' levels without their biases as x, and as they are as y."""
+    means = np.zeros(1, MOMENTS)[0]
+    own = own_in_mean = noise = members = 0.0
+    for item in items:
+        inside = on_item[item]
+        others = audiences.start[item + 1] - audiences.start[item] - inside.n
+        if inside.n > 1 and others > 1:
+            mean = (audiences.total[item] - inside.y) / others
+            add(means, inside.x / inside.n, mean)
+            own += variance(inside)
+            own_in_mean += variance(inside) / inside.n
+            noise += ((audiences.squares[item] - inside.yy) / others - mean * mean) / (others - 1)
+            members += inside.n
+    n, (spread, together, others_spread) = means.n, covariances(means)
+    if n < FEWEST_TO_FLAG or others_spread * n <= noise:
+        return 0.0
+    own, noise, members = max(own / n, votes.step**2 / (2 * math.tau)), noise / n, members / n
+    signal = others_spread - noise
+    explained = together**2 / signal
+    # Rounding is an error that all precise raters share. The others' noise leaves what they explain in doubt.
+    error = spread - own_in_mean / n - explained - max(votes.step**2 / 12 - own / 2, 0.0)
+    doubt = explained * math.sqrt(2 / n * noise / signal * (noise / signal + 2))
+    ratio = min(own / ((max(error, 0.0) + own) * (1 - constants.JUDGES_TASTE)), 1.0)
+    evidence = (members - 1) * (n - 2) * (ratio - 1 - math.log(ratio)) / 2 - members * math.log(
+        len(votes.experience)
+    )
+    matters = ramp((error - doubt) / audiences.deviation**2, constants.SHARED_ERROR_RAMP)
+    return float(ramp(evidence, constants.EVIDENCE_RAMP) * matters * error / (error + own))

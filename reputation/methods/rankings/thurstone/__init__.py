@@ -12,11 +12,11 @@ import numpy as np
 from reputation.arrays import Floats, Ints
 from reputation.definition import Definition
 from reputation.methods.constants import MOST_PULL, WILDEST_PLACE
-from reputation.methods.coordination import Coordination
+from reputation.methods.coordination import Cleared, Coordination
 from reputation.methods.fit import Fit
 from reputation.methods.rankings.agreement import Agreement
 from reputation.methods.rankings.components import component_notes, components
-from reputation.methods.rankings.thurstone.graph import Graph, spell_out_cheap_lists
+from reputation.methods.rankings.thurstone.graph import Graph
 from reputation.methods.rankings.thurstone.propagation import Guard, Propagation
 from reputation.methods.rankings.tiers import tells
 from reputation.methods.statistics import Z_90
@@ -52,18 +52,22 @@ def fit(rankings: Rankings, definition: Definition) -> Fit:
 
     if definition.paper:
         return conclude(_place(graph, component, guard))
-    lists = spell_out_cheap_lists(rankings)
-    poll, row = poll_rankings(lists)
+    poll, row = poll_rankings(rankings)
     coordination = Coordination(poll)
     # A list is one judgement, so it is held back as far as any of its entries is.
-    kept = np.minimum.reduceat(coordination.kept[poll.vote[row]], lists.start[:-1], dtype=float)
+    kept = np.minimum.reduceat(coordination.kept[poll.vote[row]], rankings.start[:-1], dtype=float)
     # Copies cannot vouch for each other. They share one expert's pull, or each have an ordinary rater's.
     most_pull = np.maximum(MOST_PULL / count_copies(poll.votes), 1)
     guard = guard._replace(most_pull=most_pull, wildest=WILDEST_PLACE)
     held = _place(graph, component, guard._replace(weight=kept[tells(rankings)]))
-    cleared = held.score if (kept == 1).all() else _place(graph, component, guard).score
-    item = coordination.findings.target_item
-    return coordination.applied(conclude(held), cleared[item], cleared[item])
+    findings = coordination.findings
+    if not findings.kinds:
+        return coordination.applied(conclude(held))
+    # One more fit clears every case. Each is credited with its share of what is held back on the item.
+    item, size = findings.target_item, np.bincount(findings.target, findings.held)
+    score, cleared = held.score[item], _place(graph, component, guard).score[item]
+    alone = score + (cleared - score) * size / np.bincount(item, size)[item]
+    return coordination.applied(conclude(held), Cleared(alone, cleared, cleared))
 
 
 class _Placing(NamedTuple):

@@ -51,7 +51,7 @@ class Graph:
 
     @classmethod
     def of(cls, rankings: Rankings) -> Self:
-        lists = spell_out_cheap_lists(telling(rankings))
+        lists = _spell_out_cheap_lists(telling(rankings))
         narrow = NarrowTies(lists)
         tiers, pooled = Tiers.of(narrow.broken), np.flatnonzero(lists.below)
         last, tied = tiers.first[1:] - 1, np.diff(tiers.start) > 1
@@ -86,7 +86,7 @@ def _stars(tiers: Tiers, hub: Ints, pooled: Mask) -> tuple[Ints, Ints]:
     return edges.astype(np.uint32), np.column_stack([hub[tier], end - count, end]).astype(np.uint32)
 
 
-def spell_out_cheap_lists(lists: Rankings) -> Rankings:
+def _spell_out_cheap_lists(lists: Rankings) -> Rankings:
     rest = unlisted(lists)
     cheap = rest <= UNLISTED_PER_ENTRY * np.diff(lists.start)
     return spelled_out(lists, cheap | (rest[~cheap].sum() <= FEW_UNLISTED))

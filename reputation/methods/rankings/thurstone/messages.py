@@ -114,6 +114,7 @@ def nodes_to_items(
     rater: Ints,
     weight: Floats,
     wildest: float,
+    spread: float,
     noise: Floats,
     prior: Floats,
     nodes: Floats,
@@ -124,14 +125,16 @@ def nodes_to_items(
 ) -> None:
     """Move each node's message `pace` of the way to what its list now says, and sum them in `heard`.
 
-    A place whose squared error, in standard deviations, is past `wildest` counts for less in proportion.
+    A place whose squared error, in standard deviations, is past `wildest` counts for less in proportion,
+    as far as other lists have narrowed its item down from the `spread` of all.
     `misfit` gathers each rater's squared slopes and curvatures, which balance when their noise is right.
     """
     for node in range(len(item)):
         precision, weighted = nodes[node, 0] - prior[node, 0], nodes[node, 1] - prior[node, 1]
         variance = 1 / nodes[node, 0]
         squared_slope = ((weighted * prior[node, 0] - precision * prior[node, 1]) * variance) ** 2
-        in_character = min(wildest * prior[node, 0] / (squared_slope + 1e-300), 1.0)
+        known = max(1 - (1 / prior[node, 0] - noise[rater[node]]) / spread, 0.0)
+        in_character = min(wildest * prior[node, 0] / (known * squared_slope + 1e-300), 1.0)
         shrink = pace * weight[node] * in_character / (1 + precision * noise[rater[node]])
         to_item[node, 0] += precision * shrink - pace * to_item[node, 0]
         to_item[node, 1] += weighted * shrink - pace * to_item[node, 1]

@@ -62,6 +62,7 @@ class Propagation:
             *links,
             weight[self._graph.of_list],
             self._guard.wildest,
+            self.spread,
             self.noise,
             self._prior,
             nodes,
@@ -79,7 +80,7 @@ class Propagation:
         self._renew_items(heard, rate)
 
     def _weigh_lists(self) -> Floats:
-        typical = np.exp(np.mean(np.log(self.noise[self._speaks])))
+        typical = np.exp(np.log(self.noise[self._speaks]).sum() / max(self._speaks.sum(), 1))
         granted = np.minimum(self._guard.most_pull * self.noise / typical, 1)
         weight: Floats = self._guard.weight * granted[self._graph.lists.rater]
         return weight

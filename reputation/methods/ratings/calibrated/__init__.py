@@ -7,7 +7,7 @@ import numpy as np
 
 from reputation.arrays import Floats
 from reputation.definition import Definition
-from reputation.methods.coordination import Coordination
+from reputation.methods.coordination import Cleared, Coordination
 from reputation.methods.fit import Fit
 from reputation.methods.ratings.calibrated.model import Model
 from reputation.methods.ratings.calibrated.parts import allow_for_parts
@@ -38,9 +38,9 @@ def fit(ratings: Ratings, definition: Definition) -> Fit:
         influence=model.influence().take(poll.vote),
         notes=notes,
     )
-    one_cleared = all_cleared = np.zeros(0)
-    if held.kinds:
-        items, place = np.unique(held.target_item, return_inverse=True)
-        one_cleared = on_scale(model.scores_with(held.vote, held.target, held.target_item))
-        all_cleared = on_scale(model.scores_with(held.vote, place[held.target], items))[place]
-    return coordination.applied(result, one_cleared, all_cleared)
+    if not held.kinds:
+        return coordination.applied(result)
+    items, place = np.unique(held.target_item, return_inverse=True)
+    one_cleared = on_scale(model.scores_with(held.vote, held.target, held.target_item))
+    all_cleared = on_scale(model.scores_with(held.vote, place[held.target], items))[:, place]
+    return coordination.applied(result, Cleared(one_cleared[0], *all_cleared[1:]))

@@ -31,8 +31,7 @@ class Habit(enum.IntEnum):
     SCATTERED = 2
     CONSTANT = 3
     CONTRARY = 4
-    QUIETLY_CONTRARY = 5
-    ATTENTIVE = 6
+    ATTENTIVE = 5
 
 
 class Attention(NamedTuple):
@@ -63,9 +62,7 @@ def judge_attention(votes: Votes, crowd: Crowd) -> Attention:
     ends = np.bincount(stratum, minlength=len(STRATA) + 1).cumsum()
     raters = np.argsort(stratum, kind="stable")[ends[0] :]
     moments = _moments(votes, raters, crowd.cavities.quality, crowd.board.qualities.mean)
-    likelihood, density = _weigh_classes(moments, _classes(crowd, votes.step).astype(np.float32))
-    likelihood -= likelihood.max(axis=0)
-    likelihood = np.exp(likelihood.clip(-40, out=likelihood), out=likelihood) * density
+    likelihood = _likelihood(moments, crowd, votes.step)
     prior = np.array([constants.HABIT_SHARE] * Habit.ATTENTIVE + [*constants.NOISE_SHARES])
     _classify(likelihood, ends - ends[0], prior / prior.sum())
     chances = np.zeros((3, len(stratum)))
@@ -86,7 +83,6 @@ def _classes(crowd: Crowd, step: float) -> Floats:
         Habit.SCATTERED: (0, 0, 0, raters + items, max(noise + items, least)),
         Habit.CONSTANT: (0, 0, 0, 1 / 12, steady),
         Habit.CONTRARY: (-1, slopes, 0, raters + 4 * middle**2, max(noise, least)),
-        Habit.QUIETLY_CONTRARY: (-1, slopes, 0, raters + 4 * middle**2, max(noise / 4, least)),
     }
     attentive = [(1, slopes, 0, raters, max(noise * level, least)) for level in constants.NOISE_LEVELS]
     return np.array([*habits.values(), *attentive])
@@ -116,23 +112,46 @@ def _moments(votes: Votes, raters: Ints, quality: Singles, centre: float) -> Sin
     return moments
 
 
+def _likelihood(moments: Singles, crowd: Crowd, step: float) -> Singles:
+    """Of each rater in each class, relative to their likeliest, with slope and bias integrated out.
+
+    Where a class has a slope, its noise is only roughly its members', so votes past the first `NOISE_VOTES`
+    are judged at the rater's own. Otherwise a long record would be classed by its spread alone.
+    """
+    n, classes = moments[0], _classes(crowd, step)
+    at_own = n * n / (n + np.float32(constants.NOISE_VOTES))
+    exponent, factor, variance = _weigh_classes(moments, n - at_own, classes, crowd.board.noise)
+    variance, least = variance[Habit.CONTRARY :], np.float32(step**2 / math.tau)
+    own = variance.clip(least)
+    exponent[Habit.CONTRARY :] -= at_own / 2 * (np.log(own) + variance / own)
+    exponent -= exponent.max(axis=0)
+    likelihood: Singles = np.exp(exponent.clip(-40, out=exponent), out=exponent) * factor
+    return likelihood
+
+
 @compiled
-def _weigh_classes(moments: Singles, classes: Singles) -> tuple[Singles, Singles]:
-    """The likelihood of each rater in each class, with slope and bias integrated out, as `exp(a) * b`."""
-    exponent, factor = np.empty((2, len(classes), moments.shape[1]), np.float32)
+def _weigh_classes(
+    moments: Singles, at_class: Singles, classes: Floats, usual: float
+) -> tuple[Singles, Singles, Singles]:
+    """The likelihood's exponent and factor, and the variance of the errors, for each class and rater."""
+    exponent, factor, variance = np.empty((3, len(classes), moments.shape[1]), np.float32)
     for each in range(len(classes)):
         slope, slopes, bias, biases, noise = classes[each]
-        log_noise = math.log(noise)
+        log_noise, least = math.log(noise), constants.LEAST_SLOPE if noise < usual else 0.0
         for rater in range(moments.shape[1]):
             n, x, y = moments[0, rater], moments[1, rater], moments[2, rater]
             xx, xy, yy = moments[3, rater], moments[4, rater], moments[5, rater]
             widened, of_mean = noise + slopes * xx, biases + noise / n + slopes * x * x
-            squares = yy - 2 * slope * xy + slope**2 * xx - slopes * (xy - slope * xx) ** 2 / widened
-            exponent[each, rater] = (
-                -(squares / noise + (y - slope * x - bias) ** 2 / of_mean + (n - 2) * log_noise) / 2
-            )
+            steeper = slopes * (xy - slope * xx) / widened
+            squares = yy - 2 * slope * xy + slope**2 * xx - steeper * (xy - slope * xx)
+            # However slopes may vary, they keep their sign.
+            shortfall = abs(slope) * max(least - slope * (slope + steeper), 0.0)
+            judged = n if each < Habit.CONTRARY.value else at_class[rater]
+            misfit = judged * squares / n / noise + (judged - 2) * log_noise
+            misfit += (y - slope * x - bias) ** 2 / of_mean + shortfall**2 * xx / noise
+            exponent[each, rater], variance[each, rater] = -misfit / 2, squares / n
             factor[each, rater] = 1 / math.sqrt(widened * of_mean)
-    return exponent, factor
+    return exponent, factor, variance
 
 
 @compiler(fastmath=True)

@@ -9,7 +9,15 @@ import numpy as np
 
 from reputation.arrays import Floats, Singles
 from reputation.compiled import in_place, inlined, summing
-from reputation.methods.constants import KNOWN, PROOF_RAMP, STANDARD_ERRORS, VETO_RAMP, WILDEST_ITEM
+from reputation.methods.constants import (
+    KNOWN,
+    MILDLY,
+    PROOF_RAMP,
+    STANDARD_ERRORS,
+    SUSPECT_RAMP,
+    VETO_RAMP,
+    WILDEST_ITEM,
+)
 from reputation.methods.ratings.calibrated.crowd import Crowd
 from reputation.methods.ratings.calibrated.skill import Skill
 from reputation.methods.statistics import ramp
@@ -28,7 +36,7 @@ class _Readings(NamedTuple):
     doubt: Singles
 
 
-def skill_share(votes: Votes, weight: Singles, crowd: Crowd, skill: Skill) -> float:
+def skill_share(votes: Votes, weight: Singles, crowd: Crowd, skill: Skill, kept: Singles) -> float:
     """From 0, for the crowd's reading alone, to 1."""
     readings = _Readings(
         votes.level - crowd.cavities.bias,
@@ -44,7 +52,10 @@ def skill_share(votes: Votes, weight: Singles, crowd: Crowd, skill: Skill) -> fl
     overruled, overruled_error = _gain(votes, weight * (1 - skill.precision).clip(0), readings)
     proven = max(gain - STANDARD_ERRORS[0] * error, overruled - STANDARD_ERRORS[1] * overruled_error)
     # Raters who are simply right also predict those they overrule. Raters who share an error do not.
-    return float(max(stacked, ramp(proven, PROOF_RAMP)) * (1 - ramp(-overruled - overruled_error, VETO_RAMP)))
+    share = max(stacked, ramp(proven, PROOF_RAMP)) * (1 - ramp(-overruled - overruled_error, VETO_RAMP))
+    # Nor may the precision of a panel win back what its case holds back.
+    suspect = np.average(((1 - kept) / np.float32(MILDLY)).clip(max=1), weights=weight * skill.precision)
+    return float(share * (1 - ramp(float(suspect), SUSPECT_RAMP)))
 
 
 def _gain(votes: Votes, weight: Singles, readings: _Readings) -> tuple[float, float]:

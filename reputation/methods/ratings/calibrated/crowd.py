@@ -10,9 +10,9 @@ import numpy as np
 
 from reputation.arrays import Floats, Ints, Singles
 from reputation.compiled import compiled, in_place, summing
-from reputation.methods.constants import CROWD_SWEEPS, EFFORT, IMAGINED_VARIANCE
+from reputation.methods.constants import CROWD_SWEEPS, EFFORT, IMAGINED_VARIANCE, MOST_ALLOWANCE
 from reputation.methods.ratings.calibrated.population import PRECISION, PULL, Population, learn, posterior
-from reputation.methods.votes import Votes
+from reputation.methods.votes import Votes, per_item
 
 
 class Cavities(NamedTuple):
@@ -65,6 +65,20 @@ class Crowd:
         mean, variance = self.board.biases
         bias: Floats = (mean + variance * self.raters[:, PULL]) / (1 + variance * self.raters[:, PRECISION])
         return bias - self.board.mean_bias
+
+    def excess_allowance(self, weight: Singles) -> Floats:
+        """How far each item's allowance for its raters' biases goes beyond what can be believed.
+
+        It is no more than if every corrected vote stayed on the scale, nor than chance explains. Otherwise
+        an account could make itself look harsh, and have its top mark count for more than the top.
+        """
+        votes, allowance = self._votes, np.float32(self.board.mean_bias) - self.cavities.bias
+        on_scale = (votes.level + allowance).clip(0, 1) - votes.level
+        count = self.items[:, PRECISION] / self.board.precision
+        full, least = (per_item(votes, weight * each) / count for each in (allowance, on_scale))
+        chance = MOST_ALLOWANCE * np.sqrt(np.sum(weight * allowance**2, dtype=float) / count.sum() / count)
+        excess: Floats = full - np.clip(full, least.clip(-chance, 0), least.clip(0, chance))
+        return excess
 
     def beliefs(self, vote: Ints) -> Floats:
         """What each of some votes would add to its item's belief, at full weight."""

@@ -3,11 +3,12 @@
 import numpy as np
 
 from reputation.arrays import Floats, Ints, Singles
-from reputation.methods.constants import LAPSE_WEIGHT, ODD_RATINGS
+from reputation.methods.constants import LAPSE_WEIGHT, MOST_FORGIVEN, ODD_RATINGS
 from reputation.methods.ratings.calibrated.attention import judge_attention
 from reputation.methods.ratings.calibrated.blend import skill_share
 from reputation.methods.ratings.calibrated.crowd import Crowd
 from reputation.methods.ratings.calibrated.lapses import find_lapses
+from reputation.methods.ratings.calibrated.population import PRECISION, PULL
 from reputation.methods.ratings.calibrated.shrinkage import Shrinkage
 from reputation.methods.ratings.calibrated.skill import Skill
 from reputation.methods.votes import Votes, per_item, per_rater
@@ -27,25 +28,24 @@ class Model:
         self._in_crowd = _forgiven(votes, kept, attentive * (1 - np.float32(1 - LAPSE_WEIGHT) * lapse))
         self._in_skill = attentive * (1 - lapse).clip(1e-4)
         crowd.refit(kept * self._in_crowd)
-        self._shrinkage = Shrinkage(crowd.items, crowd.board.qualities)
         self.skill = Skill(votes, crowd, kept * self._in_skill)
-        self.share = skill_share(votes, kept * self._in_skill, crowd, self.skill)
+        self.share = skill_share(votes, kept * self._in_skill, crowd, self.skill, kept)
         """Of the score that comes from the skilled reading."""
+        excess = crowd.excess_allowance(kept * self._in_crowd)
+        self._items = [_lowered(items, excess) for items in (crowd.items, self.skill.items)]
+        self._shrinkage = Shrinkage(self._items[0], crowd.board.qualities)
 
     def scores(self) -> Floats:
         """Rows of scores, low ends and high ends."""
-        return self._blend(self.crowd.items, self.skill.items)
+        return self._blend(*self._items)
 
     def scores_with(self, vote: Ints, place: Ints, item: Ints) -> Floats:
-        """Some items' scores, had nothing been held back of some votes. Each is on `item[place]`."""
-        beliefs = []
-        for reading, weight in ((self.crowd, self._in_crowd), (self.skill, self._in_skill)):
-            beliefs.append(reading.items[item])
-            np.add.at(
-                beliefs[-1], place, ((1 - self._kept[vote]) * weight[vote])[:, None] * reading.beliefs(vote)
-            )
-        score: Floats = self._blend(*beliefs)[0]
-        return score
+        """The same for some items, if some votes counted in full. Each vote is on `item[place]`."""
+        crowd, skill = (items[item] for items in self._items)
+        kept = self._kept[vote, None]
+        np.add.at(crowd, place, (1 - kept * self._in_crowd[vote, None]) * self.crowd.beliefs(vote))
+        np.add.at(skill, place, (1 - kept * self._in_skill[vote, None]) * self.skill.beliefs(vote))
+        return self._blend(crowd, skill)
 
     def influence(self) -> Singles:
         """Each vote's weight in its item's score, about 1 for most."""
@@ -62,8 +62,12 @@ class Model:
         return (1 - self.share) * self._shrinkage.scores(crowd) + self.share * self.skill.scores(skill)
 
 
+def _lowered(items: Floats, by: Floats) -> Floats:
+    return np.column_stack([items[:, PRECISION], items[:, PULL] - by * items[:, PRECISION]])
+
+
 def _forgiven(votes: Votes, kept: Singles, weight: Singles) -> Singles:
     """Every honest crowd has a few odd votes. Without them, a popular item would never near its mean."""
     doubted = 1 - weight
     allowed = ODD_RATINGS * per_item(votes, kept) / (per_item(votes, kept * doubted) + 1e-9)
-    return weight + doubted * allowed.clip(max=1).astype(np.float32).take(votes.item)
+    return weight + doubted * allowed.clip(max=MOST_FORGIVEN).astype(np.float32).take(votes.item)

@@ -43,7 +43,7 @@ def test_a_ring_counts_as_one_voice(scale, promote, size, cover):
     assert ((fit.flags & Flag.COORDINATED > 0) == (fit.group > 0)).all()
     assert fit.reputation[ring].max() < 0.1
     assert moved(honest, board, fit, targets) < 1 / 3
-    assert "one coordinated group" in fit.notes[0]
+    assert "one case of coordination" in fit.notes[0]
 
 
 def test_two_rings_are_told_apart_and_numbered_by_size():
