@@ -141,6 +141,8 @@ LEAST_TASTE, UNSEEN_TASTE = 0.3, 0.8
 where it cannot be measured. The closest questions of a personality test reach 0.8."""
 LOCKSTEP_RAMP = (0.5, 0.75)
 """Of those who rated two items and push either, the share who push both. Surveys reach about 0.6."""
+FOCUS_RAMP = (0.4, 0.7)
+"""The share of the pushes that most suspects hold for which there is evidence."""
 FACTION_RAMP, FRAMED_RAMP = (0.2, 0.5), (1.0, 2.0)
 """The suspects' variance over the other raters'. An end of the scale halves an honest faction's."""
 
@@ -166,6 +168,8 @@ is from none to a half in shops, and over four fifths where raters come in class
 
 MOST_JUDGES = 64
 """So many raters are compared pair by pair. The others are compared only with exact copies."""
+USUAL_PAIR = 0.4
+"""The quantile of their differences that is usual. Two equal camps make up half of the pairs."""
 CLOSE_RAMP, FEW_IN_COMMON = (0.45, 0.65), 8
 """The variance of two judges' differences over the usual one, after multiplying it by e to the power of the
 second number over their items in common. Among many short records, some agree by chance."""

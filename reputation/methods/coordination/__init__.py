@@ -31,7 +31,8 @@ class Cleared(NamedTuple):
 
 
 class Coordination:
-    def __init__(self, poll: Poll) -> None:
+    def __init__(self, poll: Poll, favourites: bool = False) -> None:
+        """Where raters name their `favourites`, naming the same items is an opinion, so there are no rings."""
         self._poll, votes, audiences = poll, poll.votes, audiences_of(poll)
         self._total, self._count = audiences.total, np.diff(audiences.start)
         leader = np.arange(len(votes.experience))
@@ -39,7 +40,7 @@ class Coordination:
         audiences = without(audiences, votes, panels)  # Or those who differ from a panel would seem to push.
         self._crews = find_crews(votes, audiences, leader)
         searches: dict[CaseKind, Singles] = {
-            "ring": find_rings(votes, audiences, leader),
+            "ring": np.zeros_like(panels) if favourites else find_rings(votes, audiences, leader),
             "crew": self._crews.held,
             "panel": panels,
             "burst": find_bursts(audiences),

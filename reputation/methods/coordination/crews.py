@@ -211,7 +211,7 @@ def _hold(
             if scratch.partner[seat.rater] > 0 and _is_on(side, seat.level):
                 partners += scratch.partner[seat.rater]
                 join(rater, seat.rater, crew)
-            elif seat.rater != rater:
+            elif seat.rater != rater and scratch.partner[seat.rater] == 0:
                 bystanders, gap = bystanders + 1, gap + side * (votes.level[vote] - seat.level)
         stray = ramp(
             gap / (bystanders + constants.FEWEST_TOGETHER) / audiences.deviation, constants.STRAY_RAMP

@@ -80,6 +80,7 @@ def _search(
         if len(companions) == 0:
             continue
         reach, evidence, n_targets = _mark_audience(seed, audiences, pushes, scratch), -search, 0
+        common = 0
         for other in companions:
             chance = _chance(seed, other, reach, search, votes, audiences, pushes, scratch)
             found = excess_share(scratch.shared[other], len(holders), chance) - search
@@ -88,10 +89,12 @@ def _search(
                 target.share, target.chance = scratch.shared[other] / len(holders), chance
                 scratch.listed[n_targets] = other
                 evidence, n_targets = evidence + found, n_targets + 1
+            common += found > 0 or 2 * scratch.shared[other] > len(holders)
             scratch.shared[other] = 0
         for seat in audiences.seats[span(audiences.start, seed // 2)]:
             scratch.level[seat.rater] = np.nan
-        strength = ramp(evidence, constants.EVIDENCE_RAMP)
+        # A faction has many pushes in common, of which only those at an end of the scale look like a ring's.
+        strength = ramp(evidence, constants.EVIDENCE_RAMP) * ramp(n_targets / max(common, 1), constants.FOCUS_RAMP)
         if strength > 0:
             members = scratch.members[: _list_members(holders, scratch.listed[:n_targets], pushes, scratch)]
             scratch.listed[n_targets] = seed

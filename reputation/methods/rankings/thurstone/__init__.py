@@ -53,7 +53,7 @@ def fit(rankings: Rankings, definition: Definition) -> Fit:
     if definition.paper:
         return conclude(_place(graph, component, guard))
     poll, row = poll_rankings(rankings)
-    coordination = Coordination(poll)
+    coordination = Coordination(poll, favourites=bool(rankings.below.any()))
     # A list is one judgement, so it is held back as far as any of its entries is.
     kept = np.minimum.reduceat(coordination.kept[poll.vote[row]], rankings.start[:-1], dtype=float)
     # Copies cannot vouch for each other. They share one expert's pull, or each have an ordinary rater's.
