@@ -68,6 +68,9 @@ LAPSE_WEIGHT = 0.25
 
 QUIETEST_IN_STEPS = 0.08
 """Noise below this vanishes in the rounding."""
+STEEP_RAMP = (0.25, 0.5)
+"""How much steeper than the crowd a rater must be to get a slope of their own. Less is a way of using the
+scale, and following it would stretch the scores of every survey."""
 PRIVILEGE_RAMP = (0.0, 3.0)
 """The evidence that a rater is nearer the skilled estimate than the crowd's, which a copier cannot be."""
 TOLERANCE = 0.3

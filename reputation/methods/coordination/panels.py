@@ -42,7 +42,9 @@ def find_panels(votes: Votes, audiences: Audiences, leader: Ints) -> Singles:
 def _clusters(votes: Votes, audiences: Audiences) -> tuple[Ints, Ints, Floats]:
     """The judges who are close to another, the cluster of each, and how fully they belong, from 0 to 1."""
     one, other, difference = _differences(votes, audiences)
-    difference /= max(np.quantile(difference, constants.USUAL_PAIR) if len(difference) else 0, audiences.deviation**2)
+    difference /= max(
+        np.quantile(difference, constants.USUAL_PAIR) if len(difference) else 0, audiences.deviation**2
+    )
     close, copies = difference < constants.CLOSE_RAMP[1], _copies(votes)
     one, other = np.append(one[close], copies[0]), np.append(other[close], copies[1])
     judges, place = np.unique([one, other], return_inverse=True)

@@ -94,7 +94,9 @@ def _search(
         for seat in audiences.seats[span(audiences.start, seed // 2)]:
             scratch.level[seat.rater] = np.nan
         # A faction has many pushes in common, of which only those at an end of the scale look like a ring's.
-        strength = ramp(evidence, constants.EVIDENCE_RAMP) * ramp(n_targets / max(common, 1), constants.FOCUS_RAMP)
+        strength = ramp(evidence, constants.EVIDENCE_RAMP) * ramp(
+            n_targets / max(common, 1), constants.FOCUS_RAMP
+        )
         if strength > 0:
             members = scratch.members[: _list_members(holders, scratch.listed[:n_targets], pushes, scratch)]
             scratch.listed[n_targets] = seed

@@ -13,8 +13,8 @@ FURTHEST = 7.0
 """Beyond this many deviations there is no chance left to count."""
 NARROWEST = 0.2
 """A step narrower than this many deviations is widened, since two nearly equal tails would cancel."""
-GRID = np.linspace(-1, 2, 385)
-"""The qualities at which the expected level is tabulated."""
+GRID = np.linspace(-1.5, 1.5, 769)
+"""The qualities, from the board's centre, at which the expected level is tabulated."""
 
 
 @summing
@@ -48,9 +48,9 @@ def _density_and_tail(z: float) -> tuple[float, float]:
     return density, density * t * series
 
 
-def expected_levels(bias: float, scatter: float, doubt: float, step: float) -> Floats:
+def expected_levels(opinions: Floats, scatter: float, doubt: float, step: float) -> Floats:
     """Opinions are kept within the scale but not rounded. Thumbs score the chance of an up."""
-    curve, thumbs = GRID + bias, step == 1
+    curve, thumbs = opinions.copy(), step == 1
     _clip_normals(math.sqrt(doubt + (scatter if thumbs else max(scatter - step**2 / 12, 0))), thumbs, curve)
     return curve
 
