@@ -20,7 +20,8 @@ def group_medians(group: Ints, value: Floats) -> Floats:
     """
     order = np.lexsort((value, group))
     first, end = group[order].searchsorted(group), group[order].searchsorted(group, side="right")
-    return value.take(order[(first + end - 1) // 2])
+    median: Floats = value[order[(first + end - 1) // 2]]
+    return median
 
 
 @inlined

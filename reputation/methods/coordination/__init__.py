@@ -32,7 +32,7 @@ class Cleared(NamedTuple):
 
 class Coordination:
     def __init__(self, poll: Poll, favourites: bool = False) -> None:
-        """Where raters name their `favourites`, naming the same items is an opinion, so there are no rings."""
+        """Among `favourites`, naming the same items is an opinion, so there are no rings."""
         self._poll, votes, audiences = poll, poll.votes, audiences_of(poll)
         self._total, self._count = audiences.total, np.diff(audiences.start)
         leader = np.arange(len(votes.experience))

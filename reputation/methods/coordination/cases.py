@@ -105,7 +105,7 @@ def describe(
 
 def _core(case: Ints, rater: Ints, held: Singles) -> Mask:
     _, first, which = np.unique(case.astype(np.int64) << 32 | rater, return_index=True, return_inverse=True)
-    loss = np.bincount(which, held)
+    loss = np.bincount(which, held).astype(float)
     core: Mask = loss >= CORE * group_medians(case[first], loss)
     return core.take(which)
 

@@ -5,7 +5,7 @@ of classes, juries or batches, where raters of mixed opinions keep meeting too, 
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -68,7 +68,7 @@ def _sample(records: _Records) -> Ints:
     """Some raters of mixed opinions, chosen by a hash that the numbering of raters does not change."""
     mixed = np.flatnonzero((records.obscure >= FEWEST_MEETINGS) & (records.side == 0))
     lot = records.company[mixed] * (5**0.5 - 1) / 2 % 1
-    return mixed[lot * len(mixed) <= max(constants.SAMPLED_RATERS, lot.min(initial=1) * len(mixed))]
+    return mixed.compress(lot * len(mixed) <= max(constants.SAMPLED_RATERS, lot.min(initial=1) * len(mixed)))
 
 
 @inlined
@@ -223,7 +223,7 @@ def _hold(
 def _keep_large_crews(votes: Votes, crew: Ints, crews: Crews, leader: Ints) -> None:
     """One generous rater with some partners is no crew."""
     flatten(crew)
-    suspects = np.flatnonzero(crews.member)
+    suspects: Any = np.flatnonzero(crews.member)
     size = np.bincount(crew[suspects])
     for rater in suspects:
         if size[crew[rater]] < constants.FEWEST_TOGETHER:

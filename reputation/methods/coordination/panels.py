@@ -49,7 +49,7 @@ def _clusters(votes: Votes, audiences: Audiences) -> tuple[Ints, Ints, Floats]:
     one, other = np.append(one[close], copies[0]), np.append(other[close], copies[1])
     judges, place = np.unique([one, other], return_inverse=True)
     cluster, nearest = np.arange(len(judges)), np.full(len(judges), np.inf)
-    _join_all(*place.reshape(2, -1), cluster)
+    _join_all(place[0], place[1], cluster)
     np.minimum.at(nearest, place.ravel(), np.tile(np.append(difference[close], 0 * copies[0]), 2))
     looser = nearest - group_medians(cluster, nearest)
     membership = np.interp(nearest, constants.CLOSE_RAMP, (1, 0)) * np.interp(
@@ -63,7 +63,8 @@ def _sparing_majorities(share: Floats, cast: Floats) -> Floats:
     of_minorities: Floats = share * np.interp(cast, constants.MAJORITY_RAMP, (1, 0))
     mildly = np.minimum(share, constants.MILDLY * np.interp(cast, constants.LARGE_MAJORITY_RAMP, (1, 0)))
     # Beside a minority's panel, everyone else seems to share an error too.
-    return np.maximum(of_minorities, mildly * ((cast < 0.5) | (of_minorities.max() == 0)))
+    mildly *= (cast < 0.5) | (of_minorities.max() == 0)
+    return of_minorities.clip(mildly)
 
 
 def _differences(votes: Votes, audiences: Audiences) -> tuple[Ints, Ints, Floats]:

@@ -52,8 +52,8 @@ class Attention(NamedTuple):
         sure = np.flatnonzero((self.attentive < 1 - constants.SURE) & (count >= constants.FEWEST_TO_FLAG))
         same = np.empty(len(sure))
         _share_the_same(votes, sure, same)
-        others = np.where(self.contrary[sure] > 0.5, Flag.CONTRARY, Flag.RANDOM)
-        flags[sure] = np.where(same >= constants.MOSTLY_SAME, Flag.CONSTANT, others)
+        true = [same >= constants.MOSTLY_SAME, self.contrary[sure] > 0.5, self.random[sure] > 0.5]
+        flags[sure] = np.select(true, [Flag.CONSTANT, Flag.CONTRARY, Flag.RANDOM])
         return flags
 
 

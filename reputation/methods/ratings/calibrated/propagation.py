@@ -215,7 +215,7 @@ def _expect(
 def _send(
     votes: Votes, weight: Singles, centre: float, beliefs: _Beliefs, first: int, block: _Block, items: Floats
 ) -> None:
-    """Each message is the normal that matches the likelihood's slope and curvature at the expected opinion."""
+    """Each message is the normal that matches the likelihood's slope and curvature."""
     pace = constants.PACE
     for place in range(min(BLOCK, len(weight) - first)):
         vote = np.uint32(first + place)
