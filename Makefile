@@ -12,7 +12,7 @@ up: $(INSTALLED)
 
 # The stream's tests mostly wait, so three processes share them. Compiling first spares each from doing it.
 test: $(INSTALLED)
-	@$(BIN)/python -c 'from reputation.warm_up import warm_up; warm_up()'
+	@$(BIN)/python -c 'from reputation.scoring.warm_up import warm_up; warm_up()'
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 lint: $(INSTALLED)

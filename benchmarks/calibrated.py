@@ -15,16 +15,16 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from reputation.arrays import pick
-from reputation.definition import Definition
 from reputation.evaluation.measures import auc
 from reputation.files import read_logs
+from reputation.kernels.arrays import pick
 from reputation.methods.ratings import calibrated
-from reputation.scale import Scale
-from reputation.scoring import define
-from reputation.settled import settle
+from reputation.model.definition import Definition
+from reputation.model.scale import Scale
+from reputation.model.snapshot import Ratings
+from reputation.scoring.offline import define
+from reputation.scoring.shortcut import settle
 from reputation.simulation.crowds import FIVE_STARS, long_tailed_crowd
-from reputation.snapshot import Ratings
 
 ROUNDS = 5
 

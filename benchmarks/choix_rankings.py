@@ -13,14 +13,14 @@ import choix
 import numpy as np
 from scipy.stats import kendalltau
 
-from reputation.arrays import Floats
-from reputation.definition import Definition
 from reputation.files import read_logs
-from reputation.logs import RankingLog
+from reputation.kernels.arrays import Floats
 from reputation.methods import METHODS, load_method
+from reputation.model.definition import Definition
+from reputation.model.logs import RankingLog
+from reputation.model.snapshot import Rankings
 from reputation.sampling.loading import load_rankings
 from reputation.simulation.rankings import ranking_crowd
-from reputation.snapshot import Rankings
 
 SHORT = (2, 10)
 REPEAT_FOR = 1.0

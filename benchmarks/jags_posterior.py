@@ -14,10 +14,10 @@ from pathlib import Path
 import numpy as np
 
 from reputation.files import read_logs
+from reputation.model.snapshot import Rankings
 from reputation.sampling.loading import load_rankings
 from reputation.sampling.sampler import WARM_UP, Draws, Settings, sample, standardised
 from reputation.simulation.rankings import ranking_crowd
-from reputation.snapshot import Rankings
 
 CHAINS = 4
 MODEL = """model {{

@@ -12,9 +12,9 @@ import numba
 import numpy as np
 from scipy import sparse
 
-from reputation.definition import Definition
 from reputation.engine import Engine
 from reputation.methods import load_method
+from reputation.model.definition import Definition
 from reputation.simulation.crowds import long_tailed_crowd
 
 

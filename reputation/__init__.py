@@ -7,8 +7,8 @@ if TYPE_CHECKING:
     from reputation.api import posterior, replay, score
     from reputation.board import Board
     from reputation.errors import InputError
-    from reputation.scale import Scale
-    from reputation.scoring import Scores
+    from reputation.model.scale import Scale
+    from reputation.scoring.offline import Scores
 
 __all__ = ["Board", "InputError", "Scale", "Scores", "posterior", "replay", "score"]
 
@@ -16,8 +16,8 @@ __all__ = ["Board", "InputError", "Scale", "Scores", "posterior", "replay", "sco
 _MODULES = {
     "Board": "board",
     "InputError": "errors",
-    "Scale": "scale",
-    "Scores": "scoring",
+    "Scale": "model.scale",
+    "Scores": "scoring.offline",
     "posterior": "api",
     "replay": "api",
     "score": "api",

@@ -8,8 +8,8 @@ from reputation.errors import InputError
 from reputation.events.types import Unlisted
 from reputation.files import read_logs, read_truth
 from reputation.files.reading import Readable
-from reputation.scale import Scale
-from reputation.scoring import Scores, define_boards, score_logs
+from reputation.model.scale import Scale
+from reputation.scoring.offline import Scores, define_boards, score_logs
 from reputation.simulation import Attack
 
 if TYPE_CHECKING:

@@ -9,10 +9,8 @@ import msgspec
 import numpy as np
 
 from reputation.api import Reading, as_names, as_scale
-from reputation.definition import Definition
 from reputation.engine import Engine
 from reputation.errors import InputError
-from reputation.events.batch import Batch
 from reputation.events.decode import decode_event
 from reputation.events.times import unix_seconds
 from reputation.events.types import (
@@ -28,10 +26,12 @@ from reputation.events.types import (
 )
 from reputation.files import check_scale, read_logs
 from reputation.files.reading import Readable
-from reputation.logs import RatingLog
-from reputation.scale import Scale
-from reputation.scoring import Scores, gather, score_board
-from reputation.snapshot import UNDATED
+from reputation.model.batch import Batch
+from reputation.model.definition import Definition
+from reputation.model.logs import RatingLog
+from reputation.model.scale import Scale
+from reputation.model.snapshot import UNDATED
+from reputation.scoring.offline import Scores, gather, score_board
 
 EVENTS_AT_ONCE = 4096
 

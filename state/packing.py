@@ -10,9 +10,9 @@ import cramjam
 import msgspec
 import numpy as np
 
-from reputation.arrays import Ints, Records, pick
 from reputation.engine import Engine
 from reputation.engine.tables import Table
+from reputation.kernels.arrays import Ints, Records, pick
 
 _encode = msgspec.msgpack.encode
 _decode_entry = msgspec.msgpack.Decoder(dict[str, tuple[memoryview, memoryview]]).decode

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, Validati
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from reputation.errors import InputError
-from reputation.scale import Scale
+from reputation.model.scale import Scale
 
 Port = Annotated[int, Field(ge=0, le=65535)]
 TopicName = Literal["events", "ledger", "live", "scores", "rejected"]

@@ -6,15 +6,15 @@ import shlex
 import msgspec
 import numpy as np
 
-from reputation.arrays import Ints, Mask
-from reputation.definition import Definition
 from reputation.engine import mizzaro
 from reputation.engine.rows import BOARD, NOTHING, RANKINGS, RATINGS
 from reputation.engine.tables import Column, Table
 from reputation.errors import InputError
-from reputation.events.batch import Action, Batch
 from reputation.events.rejection import Cause, Rejection
-from reputation.scale import Scale, on_scale
+from reputation.kernels.arrays import Ints, Mask
+from reputation.model.batch import Action, Batch
+from reputation.model.definition import Definition
+from reputation.model.scale import Scale, on_scale
 
 UNKNOWN = 0
 """The row that stands for every board that was never declared, so that stray names cost no memory."""

@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from reputation.arrays import Ints
-from reputation.definition import Definition
 from reputation.engine.boards import Boards
 from reputation.engine.rankings import RankingStore
 from reputation.engine.ratings import RatingStore
@@ -14,13 +12,15 @@ from reputation.engine.roster import Roster
 from reputation.engine.rows import ITEM, RATER
 from reputation.engine.tables import Column, Table
 from reputation.errors import InputError
-from reputation.events.batch import Action, Batch
-from reputation.events.packed_ids import PackedIds
 from reputation.events.rejection import Rejection
-from reputation.logs import Log, RankingLog
+from reputation.kernels.arrays import Ints
+from reputation.kernels.packed_ids import PackedIds
 from reputation.methods import check_method
-from reputation.scale import Scale
-from reputation.snapshot import UNDATED, Rankings, Ratings
+from reputation.model.batch import Action, Batch
+from reputation.model.definition import Definition
+from reputation.model.logs import Log, RankingLog
+from reputation.model.scale import Scale
+from reputation.model.snapshot import UNDATED, Rankings, Ratings
 
 
 class Engine:

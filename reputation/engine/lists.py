@@ -8,9 +8,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from reputation.arrays import Ints
-from reputation.compiled import compiler, inlined
 from reputation.engine.tables import with_room
+from reputation.kernels.arrays import Ints
+from reputation.kernels.compiled import compiler, inlined
 
 START, LENGTH = 0, 1
 

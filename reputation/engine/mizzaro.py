@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from reputation.arrays import Ints, Records
-from reputation.compiled import inlined, prefetch
 from reputation.engine.lists import LENGTH, START, Lists, append, members
+from reputation.kernels.arrays import Ints, Records
+from reputation.kernels.compiled import inlined, prefetch
 
 SAFE_NEWCOMER, SAFE_FLOOR = 0.5, 1e-6
 PAPER_NEWCOMER, PAPER_FLOOR = 1e-8, 1e-12

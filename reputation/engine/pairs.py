@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from reputation.arrays import Ints, Records
-from reputation.compiled import in_place, inlined, prefetch
 from reputation.engine.tables import Table
+from reputation.kernels.arrays import Ints, Records
+from reputation.kernels.compiled import in_place, inlined, prefetch
 
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
 _AHEAD = 16

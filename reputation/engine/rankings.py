@@ -9,12 +9,12 @@ from itertools import accumulate, chain
 import msgspec
 import numpy as np
 
-from reputation.arrays import Ints
 from reputation.engine.roster import Roster
 from reputation.engine.tables import Column, Table
-from reputation.events.batch import Batch
-from reputation.events.packed_ids import PackedIds
-from reputation.snapshot import Rankings, renumber
+from reputation.kernels.arrays import Ints
+from reputation.kernels.packed_ids import PackedIds
+from reputation.model.batch import Batch
+from reputation.model.snapshot import Rankings, renumber
 
 ENTRY = np.dtype([("item", "<i4"), ("rank", "<i4")])
 

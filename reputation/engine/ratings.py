@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Mask, Records
-from reputation.compiled import in_place
 from reputation.engine import mizzaro
 from reputation.engine.lists import Lists, append
 from reputation.engine.mizzaro import Live
@@ -15,8 +13,10 @@ from reputation.engine.pairs import Pairs
 from reputation.engine.roster import Roster
 from reputation.engine.rows import RATING
 from reputation.engine.tables import Table, with_room
-from reputation.scale import Scale
-from reputation.snapshot import Ratings, renumber
+from reputation.kernels.arrays import Floats, Ints, Mask, Records
+from reputation.kernels.compiled import in_place
+from reputation.model.scale import Scale
+from reputation.model.snapshot import Ratings, renumber
 
 
 class RatingStore(Table):

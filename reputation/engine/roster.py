@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from reputation.arrays import Bytes, Ints
-from reputation.compiled import in_place, inlined, prefetch
 from reputation.engine.lists import Lists, append
 from reputation.engine.tables import Marks, Table
-from reputation.events.packed_ids import END, PackedIds
+from reputation.kernels.arrays import Bytes, Ints
+from reputation.kernels.compiled import in_place, inlined, prefetch
+from reputation.kernels.packed_ids import END, PackedIds
 
 PAGE = np.dtype("V64")
 """The text of the ids is saved in pages of this size."""

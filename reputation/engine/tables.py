@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from reputation.arrays import Ints, Records
+from reputation.kernels.arrays import Ints, Records
 
 Value = TypeVar("Value")
 

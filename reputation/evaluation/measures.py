@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reputation.arrays import Floats, Mask
-from reputation.passes import ranks
+from reputation.kernels.arrays import Floats, Mask
+from reputation.scoring.passes import ranks
 
 TOP_SHARE = 0.05
 

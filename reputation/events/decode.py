@@ -9,12 +9,12 @@ from typing import Literal, NamedTuple
 import msgspec
 import numpy as np
 
-from reputation.arrays import Floats, Ints
 from reputation.errors import InputError
 from reputation.events import limits
-from reputation.events.batch import Batch
 from reputation.events.rejection import Cause, Rejection
 from reputation.events.types import Event, Ranking, Rating, Retraction
+from reputation.kernels.arrays import Floats, Ints
+from reputation.model.batch import Batch
 
 
 class OversizedError(InputError):

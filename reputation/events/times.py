@@ -6,8 +6,8 @@ from datetime import datetime
 
 import numpy as np
 
-from reputation.arrays import Floats
 from reputation.events.types import Time
+from reputation.kernels.arrays import Floats
 
 MILLISECONDS_FROM = 1e11
 """A larger number of seconds would be past the year 5000, so it is taken for milliseconds."""

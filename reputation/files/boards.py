@@ -7,14 +7,14 @@ from operator import itemgetter
 import numpy as np
 import polars as pl
 
-from reputation.arrays import Floats, Ints
 from reputation.errors import InputError
 from reputation.events import limits
 from reputation.events.types import Order, Ranking, Unlisted
 from reputation.files.cells.ids import Ids
 from reputation.files.rows import Rows
 from reputation.files.sheet import quoted
-from reputation.logs import Log, RankingLog, RatingLog
+from reputation.kernels.arrays import Floats, Ints
+from reputation.model.logs import Log, RankingLog, RatingLog
 
 
 def in_time_order(time: Floats) -> Ints:

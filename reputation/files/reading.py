@@ -18,7 +18,7 @@ from reputation.files.rows import read_rows
 from reputation.files.sheet import Notify, Sheet
 from reputation.files.source import Source, open_source
 from reputation.files.truth import ANY_BOARD, Truth, truth_by_board
-from reputation.logs import Log
+from reputation.model.logs import Log
 
 Readable: TypeAlias = str | PathLike[str] | Any
 """A path, `-` for standard input, or a pandas, Polars or Arrow table."""

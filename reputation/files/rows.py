@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from reputation.arrays import Floats, Ints
 from reputation.errors import InputError
+from reputation.files.cells.buffer import Tape
 from reputation.files.cells.ids import Ids, Numbering, as_ids
 from reputation.files.cells.numbers import as_numbers, plain_numbers
-from reputation.files.cells.tape import Tape
 from reputation.files.cells.times import Times
 from reputation.files.roles import ID_ROLES, Roles
 from reputation.files.sheet import LINE, Notify, Sheet
-from reputation.snapshot import UNDATED
+from reputation.kernels.arrays import Floats, Ints
+from reputation.model.snapshot import UNDATED
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ import math
 import numpy as np
 import polars as pl
 
-from reputation.arrays import Floats
 from reputation.errors import InputError
-from reputation.logs import RatingLog
-from reputation.scale import LARGEST, NARROWEST, STEP_TOLERANCE, Scale
+from reputation.kernels.arrays import Floats
+from reputation.model.logs import RatingLog
+from reputation.model.scale import LARGEST, NARROWEST, STEP_TOLERANCE, Scale
 
 USUAL_STEPS = (1.0, 0.5, 0.25, 0.2, 0.1)
 MOST_STEPS = 200

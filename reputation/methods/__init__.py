@@ -7,9 +7,9 @@ to the stream, the command line, the reports and the shared tests. The last of e
 from collections.abc import Callable
 from importlib import import_module
 
-from reputation.definition import Kind
 from reputation.errors import InputError
 from reputation.methods.fit import Fit
+from reputation.model.definition import Kind
 
 METHODS: dict[Kind, dict[str, str]] = {
     "ratings": {

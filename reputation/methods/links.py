@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from reputation.arrays import Ints
-from reputation.compiled import in_place, inlined
+from reputation.kernels.arrays import Ints
+from reputation.kernels.compiled import in_place, inlined
 
 
 @inlined

@@ -6,9 +6,9 @@ from 0 to 1. Its score is its mean position, with one pseudo-vote at a half.
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Mask
-from reputation.compiled import in_place, inlined
-from reputation.snapshot import Rankings
+from reputation.kernels.arrays import Floats, Ints, Mask
+from reputation.kernels.compiled import in_place, inlined
+from reputation.model.snapshot import Rankings
 
 
 def mean_position(rankings: Rankings, weight: Floats | None = None) -> Floats:

@@ -2,7 +2,7 @@
 
 import math
 
-from reputation.compiled import inlined
+from reputation.kernels.compiled import inlined
 
 Z_90 = 1.6448536269514722
 """A normal's 90% interval reaches this many standard deviations each way."""

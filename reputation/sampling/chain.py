@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.random import Generator
 
-from reputation.arrays import Floats, Ints
-from reputation.compiled import compiled
+from reputation.kernels.arrays import Floats, Ints
+from reputation.kernels.compiled import compiled
 from reputation.methods.rankings.tiers import Tiers
+from reputation.model.snapshot import Rankings
 from reputation.sampling import moves
 from reputation.sampling.moves import Lists
-from reputation.snapshot import Rankings
 
 SLIDE_EVERY = 4
 MOST_NEIGHBOURS = 16

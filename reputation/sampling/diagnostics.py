@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reputation.arrays import Floats
+from reputation.kernels.arrays import Floats
 
 VALUES_AT_ONCE = 1_000_000
 

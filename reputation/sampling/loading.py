@@ -1,10 +1,10 @@
 """From a log to the rankings that count, through the engine that the stream uses."""
 
-from reputation.definition import Definition
 from reputation.engine import Engine
 from reputation.errors import InputError
-from reputation.logs import Log, RankingLog
-from reputation.snapshot import Rankings
+from reputation.model.definition import Definition
+from reputation.model.logs import Log, RankingLog
+from reputation.model.snapshot import Rankings
 
 
 def load_rankings(log: Log) -> tuple[Rankings, list[str], list[str]]:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from reputation.arrays import Floats, Ints
-from reputation.compiled import in_place, inlined
+from reputation.kernels.arrays import Floats, Ints
+from reputation.kernels.compiled import in_place, inlined
 
 OVERRELAXATION = -0.4
 

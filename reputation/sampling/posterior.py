@@ -7,18 +7,18 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from reputation.arrays import Floats, Ints
 from reputation.errors import InputError
-from reputation.logs import Log
+from reputation.kernels.arrays import Floats, Ints
 from reputation.methods.rankings.agreement import Agreement
 from reputation.methods.rankings.components import component_notes
 from reputation.methods.rankings.thurstone import expertise
-from reputation.passes import ranks
-from reputation.results import item_table, rater_table
+from reputation.model.logs import Log
+from reputation.model.snapshot import Rankings
 from reputation.sampling.loading import load_rankings
 from reputation.sampling.sampler import FEWEST_EFFECTIVE, HIGHEST_R_HAT, Draws, Settings, sample
-from reputation.scoring import merge_notes
-from reputation.snapshot import Rankings
+from reputation.scoring.offline import merge_notes
+from reputation.scoring.passes import ranks
+from reputation.scoring.tables import item_table, rater_table
 
 NINETY_PERCENT = (0.05, 0.95)
 

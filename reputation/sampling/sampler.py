@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints
 from reputation.errors import InputError
+from reputation.kernels.arrays import Floats, Ints
 from reputation.methods.rankings.components import components
 from reputation.methods.rankings.tiers import spelled_out, telling, unlisted
+from reputation.model.snapshot import Rankings
 from reputation.sampling.chain import Chain, index_lists
 from reputation.sampling.diagnostics import Diagnostics, diagnose
-from reputation.snapshot import Rankings
 
 HIGHEST_R_HAT, FEWEST_EFFECTIVE = 1.01, 400
 WARM_UP = 200

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, pick
 from reputation.errors import InputError
-from reputation.logs import RatingLog
-from reputation.scale import Scale
+from reputation.kernels.arrays import Floats, Ints, pick
+from reputation.model.logs import RatingLog
+from reputation.model.scale import Scale
+from reputation.model.snapshot import UNDATED
 from reputation.simulation import Attack
 from reputation.simulation.crowds import DAY, reported
-from reputation.snapshot import UNDATED
 
 SPAM_SHARE = 0.2
 TARGETS, TARGET_RATINGS = 10, 40

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints
 from reputation.errors import InputError
 from reputation.events.types import DEFAULT_BOARD
-from reputation.logs import RatingLog
-from reputation.scale import Scale
-from reputation.snapshot import UNDATED
+from reputation.kernels.arrays import Floats, Ints
+from reputation.model.logs import RatingLog
+from reputation.model.scale import Scale
+from reputation.model.snapshot import UNDATED
 
 FIVE_STARS = Scale(1, 5, 1)
 MOST_ROWS = 100_000_000

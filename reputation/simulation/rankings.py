@@ -6,11 +6,11 @@ from operator import itemgetter
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Mask
 from reputation.errors import InputError
 from reputation.events.limits import LIST_LENGTH
 from reputation.events.types import DEFAULT_BOARD, Id, Order, Ranking
-from reputation.logs import RankingLog
+from reputation.kernels.arrays import Floats, Ints, Mask
+from reputation.model.logs import RankingLog
 
 MOST_ENTRIES = 20_000_000
 MOST_IMPRESSIONS = 2_000_000_000

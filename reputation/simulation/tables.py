@@ -7,8 +7,8 @@ import polars as pl
 
 from reputation.errors import InputError
 from reputation.events.types import DEFAULT_BOARD, Ranking
-from reputation.logs import Log, RankingLog, RatingLog
-from reputation.snapshot import UNDATED
+from reputation.model.logs import Log, RankingLog, RatingLog
+from reputation.model.snapshot import UNDATED
 
 
 def log_table(log: Log) -> pl.DataFrame:

@@ -21,7 +21,7 @@ from typing import Any, Literal, TypeAlias
 import msgspec
 import numpy as np
 
-from reputation.definition import Definition
+from reputation.model.definition import Definition
 
 Subject: TypeAlias = Literal["item", "rater"]
 

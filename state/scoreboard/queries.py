@@ -3,9 +3,9 @@
 import msgspec
 import numpy as np
 
-from reputation.explanation.account import Case, Explanation, explain, value_at
-from reputation.explanation.evidence import WITNESSES
-from reputation.rows import ItemRow, RaterRow, item_rows, rater_rows
+from reputation.scoring.explanation.account import Case, Explanation, explain, value_at
+from reputation.scoring.explanation.evidence import WITNESSES
+from reputation.scoring.rows import ItemRow, RaterRow, item_rows, rater_rows
 from state.scoreboard.layout import Subject
 from state.scoreboard.read import NotFoundError, Reader, Rows
 

@@ -9,9 +9,9 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from reputation.arrays import Records
 from reputation.errors import InputError
-from reputation.passes import Columns
+from reputation.kernels.arrays import Records
+from reputation.scoring.passes import Columns
 from state.scoreboard.layout import ID_FIELDS, SEGMENT_BYTES, Scoreboard, Subject, Summary
 from state.store import Store
 

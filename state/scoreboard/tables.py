@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from reputation.results import item_table, rater_table
+from reputation.scoring.tables import item_table, rater_table
 from state.scoreboard.layout import Subject
 from state.scoreboard.read import Reader, Rows, read
 from state.store import Store

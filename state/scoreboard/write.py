@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from reputation.arrays import Ints, Records
-from reputation.explanation.evidence import TARGET
-from reputation.explanation.gather import gather_evidence, group_targets, votes_of
-from reputation.passes import Columns, Verdict
-from reputation.snapshot import Rankings, Ratings
+from reputation.kernels.arrays import Ints, Records
+from reputation.model.snapshot import Rankings, Ratings
+from reputation.scoring.explanation.evidence import TARGET
+from reputation.scoring.explanation.gather import gather_evidence, group_targets, votes_of
+from reputation.scoring.passes import Columns, Verdict
 from state.errors import FencedError
 from state.journal import journal_key
 from state.scoreboard.layout import GROUP, ID_FIELDS, SEGMENT_BYTES, Scoreboard, Section, Subject, Summary

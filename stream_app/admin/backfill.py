@@ -9,18 +9,18 @@ from itertools import repeat
 import msgspec
 import numpy as np
 
-from reputation.arrays import Floats, pick
-from reputation.definition import Definition
 from reputation.engine import Engine
 from reputation.errors import InputError
 from reputation.events import limits
 from reputation.events.times import all_unix_seconds
 from reputation.events.types import Event, Rating, Retraction
 from reputation.files import check_scale
-from reputation.logs import Log, RatingLog
-from reputation.scale import Scale
-from reputation.scoring import define, inference_note
-from reputation.snapshot import UNDATED
+from reputation.kernels.arrays import Floats, pick
+from reputation.model.definition import Definition
+from reputation.model.logs import Log, RatingLog
+from reputation.model.scale import Scale
+from reputation.model.snapshot import UNDATED
+from reputation.scoring.offline import define, inference_note
 from state.scoreboard.read import read_summary
 from stream_app.admin.control import Control
 from stream_app.kafka.clients import NO_HEADERS, send_all

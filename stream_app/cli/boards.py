@@ -29,7 +29,7 @@ def board(
     """Make, change or show a board. What is not given stays as it is."""
     import polars as pl
 
-    from reputation.scale import Scale
+    from reputation.model.scale import Scale
     from state.scoreboard.read import read_summary
     from stream_app.admin.status import describe
     from stream_app.ledger.records import Define

@@ -7,9 +7,9 @@ from itertools import product
 import msgspec
 import numpy as np
 
-from reputation.arrays import pick
 from reputation.events.types import Ranking
-from reputation.logs import RankingLog, RatingLog
+from reputation.kernels.arrays import pick
+from reputation.model.logs import RankingLog, RatingLog
 from reputation.simulation import Attack
 from reputation.simulation.attacks import add_attack
 from reputation.simulation.crowds import FIVE_STARS, long_tailed_crowd

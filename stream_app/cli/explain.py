@@ -9,8 +9,8 @@ from stream_app.cli.running import look_up
 from stream_app.cli.terminal import printable
 
 if TYPE_CHECKING:
-    from reputation.explanation.account import Explanation
-    from reputation.scale import Scale
+    from reputation.model.scale import Scale
+    from reputation.scoring.explanation.account import Explanation
 
 BAR_WIDTH = 24
 
@@ -40,7 +40,7 @@ def explain(
 
 
 def _print_reasons(found: "Explanation", scale: "Scale | None") -> None:
-    from reputation.explanation.account import decimals
+    from reputation.scoring.explanation.account import decimals
 
     item, places = found.item, decimals(scale)
     interval = "" if item.low is None else f" (90% interval {item.low:.{places}f} to {item.high:.{places}f})"
@@ -53,7 +53,7 @@ def _print_reasons(found: "Explanation", scale: "Scale | None") -> None:
 def _print_evidence(found: "Explanation", scale: "Scale | None") -> None:
     import polars as pl
 
-    from reputation.explanation.account import bar_label, value_label
+    from reputation.scoring.explanation.account import bar_label, value_label
 
     tallest = max(bar.count for bar in found.spread)
     spread = [

@@ -40,7 +40,7 @@ def cases_as_text(cases: "pl.DataFrame", format: Format) -> "pl.DataFrame":
     """JSON keeps the lists of ids, CSV holds each as a JSON array, and a table shows the first few."""
     import polars as pl
 
-    from reputation.scoring import some_of
+    from reputation.scoring.offline import some_of
 
     if format == Format.JSON:
         return cases

@@ -13,8 +13,8 @@ from stream_app.cli.running import run
 from stream_app.cli.terminal import printable, progress, say
 
 if TYPE_CHECKING:
-    from reputation.definition import Definition
-    from reputation.logs import Log
+    from reputation.model.definition import Definition
+    from reputation.model.logs import Log
 
 
 def replay(
@@ -46,7 +46,7 @@ def replay(
     from reputation.api import as_scale
     from reputation.evaluation.replay import replay_logs
     from reputation.files import read_logs, read_truth
-    from reputation.scoring import define_boards
+    from reputation.scoring.offline import define_boards
 
     check_destinations([report], sources=[file, truth])
     notes: list[str] = []
@@ -86,7 +86,7 @@ def replay(
 def _read_board(name: str) -> "tuple[Log, Definition]":
     import numpy as np
 
-    from reputation.logs import RatingLog
+    from reputation.model.logs import RatingLog
     from stream_app.ledger.history import read_history
     from stream_app.settings import Settings
 

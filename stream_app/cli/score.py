@@ -40,8 +40,8 @@ def score(
 ) -> None:
     """Score a file of ratings or rankings with the engine that the stream uses."""
     from reputation.files import read_logs
-    from reputation.scale import Scale
-    from reputation.scoring import score_logs
+    from reputation.model.scale import Scale
+    from reputation.scoring.offline import score_logs
 
     if raters and cases:
         raise InputError("--raters and --cases print different tables: give one or the other")

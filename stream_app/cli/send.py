@@ -11,8 +11,8 @@ from stream_app.cli.running import run
 from stream_app.cli.terminal import progress, say
 
 if TYPE_CHECKING:
-    from reputation.logs import Log
-    from reputation.scale import Scale
+    from reputation.model.logs import Log
+    from reputation.model.scale import Scale
 
 
 def send(
@@ -29,7 +29,7 @@ def send(
 ) -> None:
     """Stream a historical log in time order, declaring its boards if they are new."""
     from reputation.files import read_logs
-    from reputation.scale import Scale
+    from reputation.model.scale import Scale
 
     if speed is not None and not speed > 0:
         raise InputError("--speed must be above 0")

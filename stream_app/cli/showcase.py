@@ -6,8 +6,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
-from reputation.logs import RatingLog
 from reputation.methods import METHODS
+from reputation.model.logs import RatingLog
 from reputation.simulation import Attack
 from reputation.simulation.attacks import add_attack
 from reputation.simulation.crowds import long_tailed_crowd

@@ -16,8 +16,8 @@ from stream_app.cli.terminal import say
 if TYPE_CHECKING:
     import polars as pl
 
-    from reputation.logs import Log
-    from reputation.scale import Scale
+    from reputation.model.logs import Log
+    from reputation.model.scale import Scale
 
 CROWD = "The crowd (each kind has its own defaults)"
 
@@ -101,8 +101,8 @@ def _attack(
 ) -> "tuple[Log, pl.DataFrame]":
     import polars as pl
 
-    from reputation.logs import RatingLog
-    from reputation.scoring import define
+    from reputation.model.logs import RatingLog
+    from reputation.scoring.offline import define
     from reputation.simulation.attacks import add_attack
 
     accounts = []

@@ -8,13 +8,13 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from reputation.definition import Definition
 from reputation.errors import InputError
 from reputation.events import limits
 from reputation.events.decode import decode_event
 from reputation.events.times import unix_seconds
 from reputation.events.types import Event, Ranking, Rating
-from reputation.scale import Scale
+from reputation.model.definition import Definition
+from reputation.model.scale import Scale
 
 
 def _plain(value: Any) -> Any:

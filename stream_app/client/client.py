@@ -7,10 +7,10 @@ from weakref import WeakSet
 
 from redis.exceptions import RedisError
 
-from reputation.definition import Definition
 from reputation.errors import InputError, ReputationError
 from reputation.events.types import Event, Id, Ranking, Rating, Retraction, Time, Unlisted
-from reputation.scale import Scale
+from reputation.model.definition import Definition
+from reputation.model.scale import Scale
 from state.scoreboard.read import read_summary
 from state.store import Store
 from stream_app.client.checks import encode_event, misfit

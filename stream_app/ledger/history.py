@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from reputation.arrays import pick
-from reputation.definition import Definition
 from reputation.errors import InputError
-from reputation.events.batch import Action, Batch, Order
 from reputation.events.times import unix_seconds
 from reputation.events.types import Rating
-from reputation.logs import Log, RankingLog, RatingLog
+from reputation.kernels.arrays import pick
+from reputation.model.batch import Action, Batch, Order
+from reputation.model.definition import Definition
+from reputation.model.logs import Log, RankingLog, RatingLog
 from stream_app.kafka.topics import find_topics
 from stream_app.ledger.records import Claim, Delete, Events, Record
 from stream_app.ledger.replica import Replica

@@ -9,11 +9,11 @@ import msgspec
 import numpy as np
 from aiokafka import ConsumerRecord, TopicPartition
 
-from reputation.arrays import Ints
-from reputation.definition import Kind
-from reputation.events.batch import Batch, Order
-from reputation.events.packed_ids import PackedIds
-from reputation.scale import Scale
+from reputation.kernels.arrays import Ints
+from reputation.kernels.packed_ids import PackedIds
+from reputation.model.batch import Batch, Order
+from reputation.model.definition import Kind
+from reputation.model.scale import Scale
 from state.errors import UnsafeError
 from state.position import Fingerprint
 from state.store import FORMAT, check_format

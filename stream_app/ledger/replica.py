@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 import msgspec
 import numpy as np
 
-from reputation.definition import Definition
 from reputation.engine import Engine
 from reputation.errors import InputError
 from reputation.events.rejection import Rejection
 from reputation.methods import METHODS
+from reputation.model.definition import Definition
 from state.position import Position
 from stream_app.ledger.records import Ban, Command, Define, Delete, Events
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import faust
 from faust.auth import Credentials, SASLCredentials, SSLCredentials
 
-from reputation.warm_up import warm_up
+from reputation.scoring.warm_up import warm_up
 from stream_app.kafka.clients import tls_context
 from stream_app.settings import Settings
 from stream_app.worker.intake.member import GroupMember

@@ -3,8 +3,8 @@
 from hypothesis import strategies as st
 
 from reputation.events.types import Ranking
-from reputation.logs import RankingLog
-from reputation.scoring import score_logs
+from reputation.model.logs import RankingLog
+from reputation.scoring.offline import score_logs
 
 
 def log_of(*orders, unlisted="unseen"):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from reputation.events.batch import Batch
 from reputation.events.types import Ranking, Rating, Retraction
+from reputation.model.batch import Batch
 from state import journal as journals
 from state.errors import FencedError
 from state.journal import Journal, journal_key

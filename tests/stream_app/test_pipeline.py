@@ -7,9 +7,9 @@ import time
 import polars as pl
 import pytest
 
-from reputation.arrays import pick
 from reputation.events import limits
-from reputation.scale import Scale
+from reputation.kernels.arrays import pick
+from reputation.model.scale import Scale
 from reputation.simulation.crowds import long_tailed_crowd
 from stream_app.admin.control import open_control
 from stream_app.ledger.history import read_history

@@ -3,12 +3,12 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from reputation.definition import Definition
 from reputation.engine import Engine
-from reputation.events.batch import Batch
 from reputation.events.types import Ranking, Rating, Retraction
-from reputation.passes import run_pass
-from reputation.scale import Scale
+from reputation.model.batch import Batch
+from reputation.model.definition import Definition
+from reputation.model.scale import Scale
+from reputation.scoring.passes import run_pass
 
 STARS = Scale(1, 5, 1)
 

@@ -2,7 +2,7 @@
 
 import threading
 
-from reputation.passes import run_pass
+from reputation.scoring.passes import run_pass
 from stream_app.worker import process
 from stream_app.worker.publishing import board_pass
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from hypothesis import strategies as st
 
-from reputation.logs import RatingLog
+from reputation.model.logs import RatingLog
 
 
 def rows_of(log, timed=False):

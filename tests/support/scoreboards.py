@@ -5,9 +5,9 @@ import time
 import numpy as np
 
 from reputation.engine import Engine
-from reputation.logs import RatingLog
 from reputation.methods.fit import Flag
-from reputation.passes import run_pass
+from reputation.model.logs import RatingLog
+from reputation.scoring.passes import run_pass
 from state.journal import journal_key
 from state.scoreboard import write
 from state.scoreboard.layout import Summary

@@ -10,7 +10,7 @@ import polars as pl
 
 from reputation.engine import Engine
 from reputation.events.decode import decode_batch
-from reputation.scoring import gather, score_board
+from reputation.scoring.offline import gather, score_board
 from state.scoreboard.read import read_summaries
 from state.scoreboard.tables import read_table
 from stream_app.kafka.topics import find_topics

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from reputation.arrays import Floats
+from reputation.kernels.arrays import Floats
 
 COMPARED = ("thurstone", "borda")
 STRONG, LOWEST_IN_THE_PAPER = 0.7, 0.47

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from reputation.arrays import Floats
+from reputation.kernels.arrays import Floats
 from reputation.methods.rankings.tiers import Tiers, spelled_out
-from reputation.snapshot import Rankings
+from reputation.model.snapshot import Rankings
 
 
 def votes(scores: Floats) -> Floats:

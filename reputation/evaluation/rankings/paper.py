@@ -6,7 +6,6 @@ from pathlib import Path
 import polars as pl
 from matplotlib.figure import Figure
 
-from reputation.definition import Definition
 from reputation.errors import InputError
 from reputation.evaluation.rankings import figures
 from reputation.evaluation.rankings.claims import check_claims
@@ -14,7 +13,8 @@ from reputation.evaluation.rankings.tasks import make_tasks, summarise, with_tru
 from reputation.evaluation.replay.summary import match_truth
 from reputation.files import Truth
 from reputation.files.writing import csv_pieces, save
-from reputation.logs import Log
+from reputation.model.definition import Definition
+from reputation.model.logs import Log
 
 
 def reproduce_paper(

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from reputation.arrays import Floats
-from reputation.definition import Definition
 from reputation.errors import InputError
 from reputation.evaluation.rankings.distances import rater_votes, share_wrong, votes
 from reputation.files import Truth
-from reputation.logs import Log
-from reputation.passes import ranks, run_pass
+from reputation.kernels.arrays import Floats
+from reputation.model.definition import Definition
+from reputation.model.logs import Log
 from reputation.sampling.loading import load_rankings
 from reputation.sampling.posterior import BoardPosterior
 from reputation.sampling.sampler import Settings, sample
+from reputation.scoring.passes import ranks, run_pass
 
 MOST_ITEMS, MOST_CELLS = 100, 200_000
 """These analyses draw every item and every rater. Cells are lists times items."""

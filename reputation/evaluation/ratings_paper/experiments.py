@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from reputation.definition import Definition
 from reputation.evaluation.measures import rms_error, top_auc
 from reputation.methods import METHODS
-from reputation.scale import Scale
-from reputation.scoring import score_log
+from reputation.model.definition import Definition
+from reputation.model.scale import Scale
+from reputation.scoring.offline import score_log
 from reputation.simulation.crowds import paper_crowd
 
 PRINTED = ("mean", "mizzaro", "yzlm", "dkvd")

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from reputation.evaluation.measures import auc, rms_error
-from reputation.logs import RatingLog
-from reputation.scoring import BoardScores, score_log
+from reputation.model.logs import RatingLog
+from reputation.scoring.offline import BoardScores, score_log
 from reputation.simulation import Attack
 from reputation.simulation.attacks import add_attack
 

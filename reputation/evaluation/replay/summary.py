@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from reputation.definition import Definition, Kind
 from reputation.errors import InputError
 from reputation.evaluation.measures import STABILITY, Measure
 from reputation.evaluation.replay.resistance import resist
 from reputation.evaluation.replay.unfolding import BoardReplay, item_names, unfold
 from reputation.files import ANY_BOARD, Truth
-from reputation.logs import Log, RatingLog
 from reputation.methods import METHODS, check_method
-from reputation.scoring import merge_notes, some_of
+from reputation.model.definition import Definition, Kind
+from reputation.model.logs import Log, RatingLog
+from reputation.scoring.offline import merge_notes, some_of
 from reputation.simulation import Attack
 
 BASELINES: dict[Kind, str] = {"ratings": "mean", "rankings": "borda"}

@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints
 from reputation.evaluation.measures import Measure
-from reputation.snapshot import Rankings
+from reputation.kernels.arrays import Floats, Ints
+from reputation.model.snapshot import Rankings
 
 GROUPS = 20
 MOST_CASES = 100_000

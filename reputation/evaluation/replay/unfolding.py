@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from reputation.arrays import Floats, Ints
-from reputation.definition import Definition
 from reputation.engine import Engine
 from reputation.evaluation import measures
 from reputation.evaluation.measures import Measure
 from reputation.evaluation.replay.trials import Trial, listed_pairs, thinned
 from reputation.events.types import Ranking
 from reputation.files import Truth
-from reputation.logs import Log, RankingLog, RatingLog
-from reputation.passes import ranks
-from reputation.scoring import BoardScores, engine_for, score_board
-from reputation.snapshot import UNDATED, Rankings
+from reputation.kernels.arrays import Floats, Ints
+from reputation.model.definition import Definition
+from reputation.model.logs import Log, RankingLog, RatingLog
+from reputation.model.snapshot import UNDATED, Rankings
+from reputation.scoring.offline import BoardScores, engine_for, score_board
+from reputation.scoring.passes import ranks
 
 
 @dataclass(frozen=True)

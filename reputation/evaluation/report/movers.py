@@ -8,7 +8,7 @@ from reputation.evaluation import charts
 from reputation.evaluation.replay import Replay
 from reputation.evaluation.report.section import Section, Table
 from reputation.methods.fit import flag_names
-from reputation.scoring import BoardScores
+from reputation.scoring.offline import BoardScores
 
 SHOWN = 10
 ESTABLISHED = 5

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from reputation.arrays import Ints, Records, pick
-from reputation.compiled import in_place, inlined, prefetch
 from reputation.events import limits
-from reputation.files.cells.tape import Tape
+from reputation.files.cells.buffer import Tape
 from reputation.files.sheet import Sheet, quoted, trimmed
-from reputation.snapshot import renumber
+from reputation.kernels.arrays import Ints, Records, pick
+from reputation.kernels.compiled import in_place, inlined, prefetch
+from reputation.model.snapshot import renumber
 
 AHEAD = 24
 SLOT = np.dtype([("hash", "u8"), ("number", "i4")])

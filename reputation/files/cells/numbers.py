@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from reputation.arrays import Floats
 from reputation.files.sheet import Sheet, quoted, trimmed
+from reputation.kernels.arrays import Floats
 
 _THOUSANDS = r"^[+-]?[1-9][0-9]{0,2},[0-9]{3}$"
 

@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 import numpy as np
 import polars as pl
 
-from reputation.arrays import Floats, Ints
 from reputation.events.times import MILLISECONDS_FROM
+from reputation.files.cells.buffer import Tape
 from reputation.files.cells.numbers import plain_numbers
-from reputation.files.cells.tape import Tape
 from reputation.files.sheet import LINE, Notify, Sheet, quoted, trimmed
-from reputation.snapshot import UNDATED
+from reputation.kernels.arrays import Floats, Ints
+from reputation.model.snapshot import UNDATED
 
 DAY = 86400
 SERIAL_1970, SERIAL_2100 = 25569, 73051

@@ -9,8 +9,8 @@ import msgspec
 from reputation.errors import InputError
 from reputation.events.types import Order, Ranking, Retraction, Unlisted
 from reputation.files.source import Source
-from reputation.logs import RankingLog
-from reputation.snapshot import UNDATED
+from reputation.model.logs import RankingLog
+from reputation.model.snapshot import UNDATED
 
 MOST_ENTRIES = 50_000_000
 MOST_VOTERS = 5_000_000

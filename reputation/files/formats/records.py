@@ -11,15 +11,15 @@ import numpy as np
 import polars as pl
 
 from reputation.errors import InputError
-from reputation.events.batch import Action, Batch
 from reputation.events.decode import decode_event
 from reputation.events.types import Event, Ranking, Unlisted
 from reputation.files.boards import by_board, rating_log
 from reputation.files.cells.ids import Ids
 from reputation.files.sheet import LINE, Sheet, numbered
 from reputation.files.source import Source
-from reputation.logs import Log, RankingLog
-from reputation.snapshot import UNDATED
+from reputation.model.batch import Action, Batch
+from reputation.model.logs import Log, RankingLog
+from reputation.model.snapshot import UNDATED
 
 RECORDS_AT_ONCE = 50_000
 MOST_FIELDS = 1000

@@ -6,7 +6,7 @@ back belongs to one case.
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Singles
+from reputation.kernels.arrays import Floats, Ints, Singles
 from reputation.methods.constants import FLAGGED_FROM
 from reputation.methods.coordination.audiences import audiences_of, without
 from reputation.methods.coordination.bursts import find_bursts

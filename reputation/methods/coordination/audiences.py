@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Records, Singles
-from reputation.compiled import compiled, in_place, prefetch
+from reputation.kernels.arrays import Floats, Ints, Records, Singles
+from reputation.kernels.compiled import compiled, in_place, prefetch
 from reputation.methods.constants import IMAGINED_VARIANCE
 from reputation.methods.votes import AHEAD, Poll, Votes, per_item, sort_by, span
 

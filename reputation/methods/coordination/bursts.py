@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Records, Singles
-from reputation.compiled import in_place, inlined
+from reputation.kernels.arrays import Floats, Ints, Records, Singles
+from reputation.kernels.compiled import in_place, inlined
 from reputation.methods import constants
 from reputation.methods.constants import BURST_WIDTHS, FEWEST_TO_FLAG, FEWEST_TOGETHER
 from reputation.methods.coordination.audiences import Audiences
 from reputation.methods.statistics import excess_count, ramp
 from reputation.methods.votes import span
-from reputation.snapshot import UNDATED
+from reputation.model.snapshot import UNDATED
 
 LOOKS = 3
 """An item's pushes are searched again without the burst that was found, so that it cannot hide another."""

@@ -7,10 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Singles
+from reputation.kernels.arrays import Floats, Ints, Singles
 from reputation.methods.fit import Case, CaseKind
 from reputation.methods.votes import Poll
-from reputation.snapshot import UNDATED
+from reputation.model.snapshot import UNDATED
 
 LEAST_KEPT = 1e-6
 """No vote is held back entirely, so that an item with no other votes still has a score."""

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Singles
-from reputation.compiled import compiled, in_place, inlined, prefetch
+from reputation.kernels.arrays import Floats, Ints, Singles
+from reputation.kernels.compiled import compiled, in_place, inlined, prefetch
 from reputation.methods import constants
 from reputation.methods.constants import OBSCURE, PRAISE
 from reputation.methods.coordination.audiences import Audiences

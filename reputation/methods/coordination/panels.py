@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Singles
-from reputation.compiled import in_place, inlined
+from reputation.kernels.arrays import Floats, Ints, Singles
+from reputation.kernels.compiled import in_place, inlined
 from reputation.methods import constants
 from reputation.methods.constants import FEWEST_TO_FLAG, MOST_JUDGES
 from reputation.methods.coordination.audiences import Audiences

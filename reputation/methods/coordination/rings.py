@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Singles
-from reputation.compiled import in_place, inlined, prefetch
+from reputation.kernels.arrays import Floats, Ints, Singles
+from reputation.kernels.compiled import in_place, inlined, prefetch
 from reputation.methods import constants
 from reputation.methods.constants import FEWEST_TOGETHER, MOST_PUSHES
 from reputation.methods.coordination.audiences import Audiences

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Mask
-from reputation.compiled import in_place
+from reputation.kernels.arrays import Floats, Ints, Mask
+from reputation.kernels.compiled import in_place
 from reputation.methods.fit import Flag
 from reputation.methods.rankings.tiers import Tiers, telling, unlisted
 from reputation.methods.statistics import Z_90
-from reputation.snapshot import Rankings
+from reputation.model.snapshot import Rankings
 
 ONE_IN_A_HUNDRED = 2.33
 """Standard deviations that a rater who ranks at random exceeds that often."""

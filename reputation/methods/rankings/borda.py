@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from reputation.arrays import Floats
-from reputation.definition import Definition
+from reputation.kernels.arrays import Floats
 from reputation.methods.fit import Fit
 from reputation.methods.positions import mean_position
 from reputation.methods.rankings.components import component_notes, components
-from reputation.snapshot import Rankings
+from reputation.model.definition import Definition
+from reputation.model.snapshot import Rankings
 
 
 def fit(rankings: Rankings, definition: Definition) -> Fit:

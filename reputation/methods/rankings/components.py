@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from reputation.arrays import Ints
+from reputation.kernels.arrays import Ints
 from reputation.methods.links import linked
 from reputation.methods.rankings.tiers import telling
-from reputation.snapshot import Rankings
+from reputation.model.snapshot import Rankings
 
 
 def components(rankings: Rankings) -> Ints:

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Mask
-from reputation.snapshot import Rankings
+from reputation.kernels.arrays import Floats, Ints, Mask
+from reputation.model.snapshot import Rankings
 
 
 @dataclass(frozen=True)

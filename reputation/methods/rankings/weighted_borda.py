@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from reputation.arrays import Floats
-from reputation.definition import Definition
+from reputation.kernels.arrays import Floats
 from reputation.methods.fit import Fit
 from reputation.methods.positions import mean_position
 from reputation.methods.rankings.agreement import Agreement
 from reputation.methods.rankings.borda import from_positions
-from reputation.snapshot import Rankings
+from reputation.model.definition import Definition
+from reputation.model.snapshot import Rankings
 
 MOST_ITERATIONS = 200
 TOLERANCE = 1e-4

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints
-from reputation.compiled import in_place
-from reputation.definition import Definition
-from reputation.halves import Halves
+from reputation.kernels.arrays import Floats, Ints
+from reputation.kernels.compiled import in_place
+from reputation.kernels.halves import Halves
 from reputation.methods.fit import Fit
 from reputation.methods.positions import mean_position, position, with_pseudo_vote
-from reputation.snapshot import UNDATED, Rankings, Ratings
+from reputation.model.definition import Definition
+from reputation.model.snapshot import UNDATED, Rankings, Ratings
 
 CELLS_PER_RATING = 4
 """The largest table of raters by steps that is still quicker than sorting."""

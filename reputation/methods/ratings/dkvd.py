@@ -1,10 +1,10 @@
 """De Kerchove and Van Dooren: a rater weighs `c - variance` (Medo and Wakeling 2010, equation 10)."""
 
-from reputation.arrays import Floats
-from reputation.definition import Definition
+from reputation.kernels.arrays import Floats
 from reputation.methods.fit import Fit
 from reputation.methods.ratings.filtering import filter_iteratively
-from reputation.snapshot import Ratings
+from reputation.model.definition import Definition
+from reputation.model.snapshot import Ratings
 
 HEADROOM = 1.05
 """As printed, `c` is the largest variance, which leaves the worst rater's items with no weight at all."""

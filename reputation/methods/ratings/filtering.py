@@ -7,11 +7,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints
-from reputation.compiled import in_place
-from reputation.halves import Halves
+from reputation.kernels.arrays import Floats, Ints
+from reputation.kernels.compiled import in_place
+from reputation.kernels.halves import Halves
 from reputation.methods.fit import Fit
-from reputation.snapshot import Ratings
+from reputation.model.snapshot import Ratings
 
 MOST_ITERATIONS = 1000
 THRESHOLD, LEAST_VARIANCE = 1e-4, 1e-8

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints
-from reputation.compiled import compiled
-from reputation.definition import Definition
 from reputation.engine.mizzaro import agreement
+from reputation.kernels.arrays import Floats, Ints
+from reputation.kernels.compiled import compiled
 from reputation.methods.fit import Fit
-from reputation.snapshot import Ratings
+from reputation.model.definition import Definition
+from reputation.model.snapshot import Ratings
 
 
 def fit(ratings: Ratings, definition: Definition) -> Fit:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from reputation.arrays import Floats
-from reputation.definition import Definition
+from reputation.kernels.arrays import Floats
 from reputation.methods.fit import Fit
 from reputation.methods.ratings.filtering import filter_iteratively
-from reputation.snapshot import Ratings
+from reputation.model.definition import Definition
+from reputation.model.snapshot import Ratings
 
 
 def fit(ratings: Ratings, definition: Definition) -> Fit:

@@ -6,9 +6,9 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from reputation.definition import Kind
 from reputation.methods import METHODS
-from reputation.scale import Scale
+from reputation.model.definition import Kind
+from reputation.model.scale import Scale
 from state import activity
 from state.scoreboard.layout import Summary
 from state.scoreboard.read import Reader, read, read_names, read_summaries

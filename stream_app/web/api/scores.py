@@ -2,8 +2,8 @@
 
 import msgspec
 
-from reputation.explanation.account import Explanation
-from reputation.rows import ItemRow, RaterRow, item_rows, rater_rows
+from reputation.scoring.explanation.account import Explanation
+from reputation.scoring.rows import ItemRow, RaterRow, item_rows, rater_rows
 from state.scoreboard import queries
 from state.scoreboard.queries import Group
 from state.scoreboard.read import Reader

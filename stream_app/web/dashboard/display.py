@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any, Self
 from urllib.parse import quote, urlencode
 
-from reputation.rows import ItemRow
-from reputation.scale import Scale
+from reputation.model.scale import Scale
+from reputation.scoring.rows import ItemRow
 
 MOST_TICKS = 6
 

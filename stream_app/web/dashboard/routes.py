@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl
 import jinja2
 from aiohttp import web
 
-from reputation.explanation import account
+from reputation.scoring.explanation import account
 from state.scoreboard.read import Reader, read, read_names
 from state.store import Store
 from stream_app.web.access import Gate

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from reputation.arrays import Ints, portions
-from reputation.definition import Definition
 from reputation.engine.roster import Roster
-from reputation.passes import Verdict, run_pass
-from reputation.snapshot import Rankings, Ratings
+from reputation.kernels.arrays import Ints, portions
+from reputation.model.definition import Definition
+from reputation.model.snapshot import Rankings, Ratings
+from reputation.scoring.passes import Verdict, run_pass
 from state.journal import Journal
 from state.scoreboard import write
 from state.scoreboard.layout import Subject, Summary

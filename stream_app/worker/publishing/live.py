@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from reputation.arrays import Ints, portions
 from reputation.engine import Engine
 from reputation.engine.roster import Roster
 from reputation.events.updates import LiveItem, LiveRater, Version
+from reputation.kernels.arrays import Ints, portions
 from stream_app.worker.publishing.output_partition import OutputPartition
 from stream_app.worker.runtime import metrics
 from stream_app.worker.runtime.pacer import Pacer

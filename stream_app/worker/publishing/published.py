@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from reputation.arrays import Ints, Mask
-from reputation.definition import Definition
 from reputation.events.updates import ItemScore, RaterScore, Version
+from reputation.kernels.arrays import Ints, Mask
 from reputation.methods.fit import flag_names
-from reputation.passes import Columns, Verdict
+from reputation.model.definition import Definition
+from reputation.scoring.passes import Columns, Verdict
 
 THRESHOLD = 1e-3
 """A value is published again once it has moved by this share of its range."""

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reputation.definition import Definition
 from reputation.engine import Engine
 from reputation.errors import InputError
-from reputation.events.batch import Batch
 from reputation.events.types import Ranking, Rating, Retraction
-from reputation.scale import Scale
+from reputation.model.batch import Batch
+from reputation.model.definition import Definition
+from reputation.model.scale import Scale
 from tests.support.boards import (
     STARS,
     contents,

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from reputation.engine.roster import Roster
 from reputation.engine.rows import RATER
-from reputation.events.packed_ids import PackedIds
+from reputation.kernels.packed_ids import PackedIds
 
 IDS = st.sampled_from(["", "a", "ab", "a\0", "ÿ", "日本語", "x" * 200]) | st.text(max_size=3)
 

@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import reputation
-from reputation.definition import Definition
 from reputation.evaluation import measures
 from reputation.evaluation.replay import replay_logs
 from reputation.evaluation.replay.trials import Trial
-from reputation.scale import Scale
+from reputation.model.definition import Definition
+from reputation.model.scale import Scale
 from reputation.simulation.crowds import long_tailed_crowd, paper_crowd
 from reputation.simulation.rankings import ranking_crowd
 from reputation.simulation.tables import log_table, truth_table

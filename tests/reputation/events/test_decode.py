@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from reputation.engine import Engine
 from reputation.events import limits
-from reputation.events.batch import Batch
 from reputation.events.decode import decode_batch
+from reputation.model.batch import Batch
 from tests.support.boards import STARS, mixed_events
 
 NOW = 1798884000.0

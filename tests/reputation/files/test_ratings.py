@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from reputation.errors import InputError
 from reputation.files import read_logs, source
 from reputation.files.formats import delimited
-from reputation.snapshot import UNDATED
+from reputation.model.snapshot import UNDATED
 from tests.support.logs import rows_of
 
 ROWS = [("ann", "0104257", 4.5), ("José", "heat", 3.0), ("7", "heat", 1.0)]

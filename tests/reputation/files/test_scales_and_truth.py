@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from reputation.errors import InputError
 from reputation.files import ANY_BOARD, Truth, check_scale, infer_scale, read_truth
 from reputation.files.writing import to_csv
-from reputation.scale import Scale
+from reputation.model.scale import Scale
 from tests.support.logs import rating_log
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from reputation.definition import Definition
 from reputation.events.types import Rating
-from reputation.scale import Scale
+from reputation.model.definition import Definition
+from reputation.model.scale import Scale
 from tests.support import literal
 from tests.support.boards import engine_with, random_ratings, verdict_by_id
 

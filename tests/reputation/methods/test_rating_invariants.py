@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reputation.definition import Definition
 from reputation.events.types import Rating
 from reputation.methods import METHODS
-from reputation.scale import Scale
+from reputation.model.definition import Definition
+from reputation.model.scale import Scale
 from tests.support.boards import engine_with, random_ratings, verdict_by_id
 
 SCALES = ["0:1:1", "1:5:1", "0.5:5:0.5", "-10:10:1", "0:100:1", "0:1", "0:1e-6", "-1e9:1e9", "1000:1001"]

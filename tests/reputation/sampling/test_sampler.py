@@ -5,13 +5,13 @@ from scipy.stats import chisquare
 
 from reputation.errors import InputError
 from reputation.methods.rankings.components import components
+from reputation.model.snapshot import Rankings
 from reputation.sampling.chain import Chain, index_lists
 from reputation.sampling.diagnostics import diagnose
 from reputation.sampling.posterior import Posterior
 from reputation.sampling.sampler import Settings
 from reputation.simulation.crowds import paper_crowd
 from reputation.simulation.rankings import ranking_crowd
-from reputation.snapshot import Rankings
 from tests.reputation.ranking_boards import column, log_of, scored
 
 WHOLE, TOP_TWO, TIED = [0, 1, 2, 3, 4], [0, 1, 2, 2, 2], [0, 0, 1, 1, 2]

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reputation.errors import InputError
-from reputation.scale import Scale
+from reputation.model.scale import Scale
 from reputation.simulation import Attack
 from reputation.simulation.attacks import add_attack
 from reputation.simulation.crowds import DAY, long_tailed_crowd, paper_crowd

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 
-from reputation.scale import Scale
+from reputation.model.scale import Scale
 from state.store import FORMAT
 from stream_app.admin.control import open_control
 from stream_app.ledger.records import Ban, Define, Delete

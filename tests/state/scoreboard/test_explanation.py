@@ -2,9 +2,9 @@
 
 import pytest
 
-from reputation.definition import Definition
 from reputation.methods import METHODS
-from reputation.scale import Scale
+from reputation.model.definition import Definition
+from reputation.model.scale import Scale
 from reputation.simulation.crowds import long_tailed_crowd
 from reputation.simulation.rankings import ranking_crowd
 from state.scoreboard.queries import explanation

@@ -4,8 +4,8 @@ from aiokafka import ConsumerRecord, TopicPartition
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reputation.events.batch import Batch
 from reputation.events.types import Ranking, Rating
+from reputation.model.batch import Batch
 from state.errors import UnsafeError
 from state.position import Fingerprint
 from stream_app.kafka.clients import MESSAGE_BYTES

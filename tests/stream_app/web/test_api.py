@@ -4,10 +4,10 @@ import io
 import jsonschema
 import pytest
 
-from reputation.definition import Definition
-from reputation.logs import RankingLog
 from reputation.methods import METHODS
-from reputation.scale import Scale
+from reputation.model.definition import Definition
+from reputation.model.logs import RankingLog
+from reputation.model.scale import Scale
 from reputation.simulation.crowds import long_tailed_crowd
 from reputation.simulation.rankings import ranking_crowd
 from state.scoreboard import queries

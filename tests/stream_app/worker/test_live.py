@@ -3,8 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from reputation.events.batch import Batch
 from reputation.events.types import Rating, Retraction
+from reputation.model.batch import Batch
 from stream_app.worker.publishing import live
 from stream_app.worker.publishing.live import LivePublisher
 from tests.support.boards import engine_with

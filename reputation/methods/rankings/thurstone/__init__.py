@@ -7,8 +7,7 @@ and a warm start would keep whichever came first.
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints
-from reputation.definition import Definition
+from reputation.kernels.arrays import Floats, Ints
 from reputation.methods.coordination import Coordination
 from reputation.methods.fit import Fit
 from reputation.methods.rankings.agreement import Agreement
@@ -18,7 +17,8 @@ from reputation.methods.rankings.thurstone.propagation import Propagation
 from reputation.methods.rankings.tiers import tells
 from reputation.methods.statistics import Z_90
 from reputation.methods.votes import poll_rankings
-from reputation.snapshot import Rankings
+from reputation.model.definition import Definition
+from reputation.model.snapshot import Rankings
 
 MOST_ROUNDS = 300
 TOLERANCE = 1e-3

@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from reputation.arrays import Ints, Mask
+from reputation.kernels.arrays import Ints, Mask
 from reputation.methods.rankings.thurstone.narrow_ties import NarrowTies
 from reputation.methods.rankings.tiers import Tiers, spelled_out, telling, unlisted
-from reputation.snapshot import Rankings
+from reputation.model.snapshot import Rankings
 
 FEW_UNLISTED = 100_000
 """Up to this many unlisted items in all, each gets a node. Beyond it they are pooled."""

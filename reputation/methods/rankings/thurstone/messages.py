@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints
-from reputation.compiled import in_place, inlined
+from reputation.kernels.arrays import Floats, Ints
+from reputation.kernels.compiled import in_place, inlined
 
 MOST_TRIES = 30
 SETTLED = 0.02

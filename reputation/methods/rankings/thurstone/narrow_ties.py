@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from reputation.arrays import Floats
+from reputation.kernels.arrays import Floats
 from reputation.methods.rankings.tiers import Tiers
-from reputation.snapshot import Rankings
+from reputation.model.snapshot import Rankings
 
 FINE = 16
 """A tie is narrow if its list has this many tiers, and room for this many ties of its size."""

@@ -6,8 +6,8 @@ against the grid, less its own items, and what all the lists say of a point goes
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints
-from reputation.compiled import in_place
+from reputation.kernels.arrays import Floats, Ints
+from reputation.kernels.compiled import in_place
 from reputation.methods.rankings.thurstone.graph import Graph
 from reputation.methods.rankings.thurstone.messages import MOST_TRIES, evidence, settle
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints
+from reputation.kernels.arrays import Floats, Ints
 from reputation.methods.rankings.thurstone import messages
 from reputation.methods.rankings.thurstone.graph import Graph
 from reputation.methods.rankings.thurstone.pool import Pool

@@ -5,14 +5,14 @@ A fit keeps no memory, so the stream and a file always agree, and nothing is lef
 
 import numpy as np
 
-from reputation.arrays import Floats
-from reputation.definition import Definition
+from reputation.kernels.arrays import Floats
 from reputation.methods.coordination import Coordination
 from reputation.methods.fit import Fit
 from reputation.methods.ratings.calibrated.model import Model
 from reputation.methods.ratings.calibrated.parts import allow_for_parts
 from reputation.methods.votes import poll_ratings
-from reputation.snapshot import Ratings
+from reputation.model.definition import Definition
+from reputation.model.snapshot import Ratings
 
 
 def fit(ratings: Ratings, definition: Definition) -> Fit:

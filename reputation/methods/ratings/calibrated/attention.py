@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Singles
-from reputation.compiled import compiled, compiler, in_place
+from reputation.kernels.arrays import Floats, Ints, Singles
+from reputation.kernels.compiled import compiled, compiler, in_place
 from reputation.methods import constants
 from reputation.methods.fit import Flag
 from reputation.methods.ratings.calibrated.crowd import Crowd

@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
-from reputation.arrays import Singles
-from reputation.compiled import in_place, inlined
+from reputation.kernels.arrays import Singles
+from reputation.kernels.compiled import in_place, inlined
 from reputation.methods.constants import IMAGINED_RECORD, LAPSE
 from reputation.methods.ratings.calibrated.crowd import Crowd
 from reputation.methods.votes import Votes

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reputation.arrays import Floats
+from reputation.kernels.arrays import Floats
 from reputation.methods.links import linked
 from reputation.methods.statistics import Z_90
 from reputation.methods.votes import Votes

@@ -6,8 +6,8 @@ the mean. Independent beliefs combine by adding.
 
 from typing import NamedTuple
 
-from reputation.arrays import Floats
-from reputation.compiled import inlined, summing
+from reputation.kernels.arrays import Floats
+from reputation.kernels.compiled import inlined, summing
 
 PRECISION, PULL = 0, 1
 

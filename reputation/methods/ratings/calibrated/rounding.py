@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from reputation.arrays import Floats, Singles
-from reputation.compiled import in_place, inlined, summing
+from reputation.kernels.arrays import Floats, Singles
+from reputation.kernels.compiled import in_place, inlined, summing
 
 STRAIGHT_FROM = 3.0
 """This many deviations out, the log-likelihood goes on in a straight line (Huber 1964)."""

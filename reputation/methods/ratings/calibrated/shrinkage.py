@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from reputation.arrays import Floats
-from reputation.compiled import in_place, inlined
+from reputation.kernels.arrays import Floats
+from reputation.kernels.compiled import in_place, inlined
 from reputation.methods.constants import IMAGINED_ITEMS, ODD_ITEMS
 from reputation.methods.ratings.calibrated.population import Population
 from reputation.methods.statistics import Z_90

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reputation.definition import Definition
 from reputation.methods.ratings import calibrated
-from reputation.scale import Scale
+from reputation.model.definition import Definition
+from reputation.model.scale import Scale
+from reputation.model.snapshot import UNDATED, Ratings
 from reputation.simulation.crowds import DAY, FIVE_STARS, long_tailed_crowd, reported
-from reputation.snapshot import UNDATED, Ratings
 
 YEAR = 365 * DAY
 

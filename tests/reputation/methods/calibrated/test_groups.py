@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from reputation.methods.fit import Flag
-from reputation.scale import Scale
+from reputation.model.scale import Scale
 from reputation.simulation.crowds import DAY
 from tests.reputation.methods.calibrated.crowd import YEAR, Board, community, error
 

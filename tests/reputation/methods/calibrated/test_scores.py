@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
-from reputation.scale import Scale
+from reputation.model.scale import Scale
 from reputation.simulation.crowds import paper_crowd
 from tests.reputation.methods.calibrated.crowd import Board, community, error
 

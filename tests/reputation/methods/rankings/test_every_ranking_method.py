@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from reputation.engine import Engine
-from reputation.events.batch import Batch
 from reputation.events.types import Ranking, Retraction
-from reputation.logs import RankingLog
 from reputation.methods import METHODS
-from reputation.passes import run_pass
-from reputation.scoring import define
+from reputation.model.batch import Batch
+from reputation.model.logs import RankingLog
+from reputation.scoring.offline import define
+from reputation.scoring.passes import run_pass
 from reputation.simulation.rankings import ranking_crowd
 from tests.reputation.ranking_boards import boards, column, log_of, scored
 

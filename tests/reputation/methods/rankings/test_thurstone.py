@@ -5,7 +5,7 @@ from scipy.stats import kendalltau, norm, spearmanr
 from reputation.methods.rankings.thurstone import graph
 from reputation.methods.rankings.thurstone.messages import evidence
 from reputation.sampling.loading import load_rankings
-from reputation.scoring import score_logs
+from reputation.scoring.offline import score_logs
 from reputation.simulation.rankings import ranking_crowd
 from tests.reputation.ranking_boards import column, log_of, scored
 

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 import msgspec
 
 from reputation.errors import InputError
-from reputation.scale import Scale
+from reputation.model.scale import Scale
 
 Kind: TypeAlias = Literal["ratings", "rankings"]
 

@@ -6,10 +6,10 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import msgspec
 
-from reputation.arrays import Records
-from reputation.explanation.evidence import DISCOUNTED_BELOW, bar_count
-from reputation.rows import ItemRow, RaterRow
-from reputation.scale import Scale
+from reputation.kernels.arrays import Records
+from reputation.model.scale import Scale
+from reputation.scoring.explanation.evidence import DISCOUNTED_BELOW, bar_count
+from reputation.scoring.rows import ItemRow, RaterRow
 
 Cause: TypeAlias = Literal["trust", "leaning", "thin_evidence", "method"]
 

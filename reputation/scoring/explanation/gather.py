@@ -4,14 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Records
-from reputation.compiled import in_place
-from reputation.explanation import evidence
-from reputation.explanation.evidence import DISCOUNTED_BELOW, WITNESSES, Evidence
+from reputation.kernels.arrays import Floats, Ints, Records
+from reputation.kernels.compiled import in_place
 from reputation.methods.fit import Fit
 from reputation.methods.rankings.tiers import levels
-from reputation.passes import Verdict
-from reputation.snapshot import Rankings, Ratings
+from reputation.model.snapshot import Rankings, Ratings
+from reputation.scoring.explanation import evidence
+from reputation.scoring.explanation.evidence import DISCOUNTED_BELOW, WITNESSES, Evidence
+from reputation.scoring.passes import Verdict
 
 INTERVAL_DEVIATIONS = 3.29
 """The width of a normal's 90% interval."""

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reputation.definition import Definition
 from reputation.events.types import Ranking
-from reputation.explanation.evidence import WITNESSES
-from reputation.explanation.gather import gather_evidence, votes_of
-from reputation.logs import RankingLog
-from reputation.passes import run_pass
-from reputation.scale import Scale
+from reputation.model.definition import Definition
+from reputation.model.logs import RankingLog
+from reputation.model.scale import Scale
+from reputation.scoring.explanation.evidence import WITNESSES
+from reputation.scoring.explanation.gather import gather_evidence, votes_of
+from reputation.scoring.passes import run_pass
 from reputation.simulation.crowds import long_tailed_crowd
 from tests.support.scoreboards import snapshot_of
 

@@ -6,8 +6,8 @@ from typing import Self
 import msgspec
 import numpy as np
 
-from reputation.arrays import Floats, Mask
 from reputation.errors import InputError
+from reputation.kernels.arrays import Floats, Mask
 
 LARGEST = 1e12
 NARROWEST = 1e-9

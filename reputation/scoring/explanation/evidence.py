@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reputation.arrays import Records
-from reputation.scale import Scale
+from reputation.kernels.arrays import Records
+from reputation.model.scale import Scale
 
 WITNESSES = 6
 """Half of them the most trusted ratings, and half the least."""

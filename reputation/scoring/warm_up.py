@@ -1,12 +1,12 @@
 """Compiles, or loads from the cache, the loops that a stream of ratings needs."""
 
-from reputation.definition import Definition
 from reputation.engine import Engine
-from reputation.events.batch import Batch
 from reputation.events.types import DEFAULT_BOARD, Rating
-from reputation.explanation.gather import gather_evidence, votes_of
-from reputation.passes import run_pass
-from reputation.scale import Scale
+from reputation.model.batch import Batch
+from reputation.model.definition import Definition
+from reputation.model.scale import Scale
+from reputation.scoring.explanation.gather import gather_evidence, votes_of
+from reputation.scoring.passes import run_pass
 
 
 def warm_up() -> None:

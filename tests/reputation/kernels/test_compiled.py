@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
-from reputation import compiled
+from reputation.kernels import compiled
 
 KERNEL = """
-from package.compiled import compiled
+from package.kernels.compiled import compiled
 from package.parts import FACTOR, Pair, first
 
 @compiled
@@ -20,7 +20,7 @@ print(kernel(Pair(1, 2)), sum(kernel.stats.cache_hits.values()))
 """
 PARTS = """
 from collections import namedtuple
-from package.compiled import inlined
+from package.kernels.compiled import inlined
 
 FACTOR = 10
 Pair = Original = namedtuple("Original", "a b")
@@ -40,8 +40,8 @@ def test_an_edit_to_another_file_compiles_a_kernel_afresh(tmp_path, old, new, re
         value, hits = printed.split()
         return int(value), "cached" if int(hits) else "compiled"
 
-    (package := tmp_path / "package").mkdir()
-    shutil.copy(compiled.__file__, package)
+    (package := tmp_path / "package").joinpath("kernels").mkdir(parents=True)
+    shutil.copy(compiled.__file__, package / "kernels")
     (package / "kernel.py").write_text(KERNEL)
     (package / "parts.py").write_text(PARTS)
     assert [run(), run()] == [(10, "compiled"), (10, "cached")]

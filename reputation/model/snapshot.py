@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Mask
-from reputation.scale import Scale
+from reputation.kernels.arrays import Floats, Ints, Mask
+from reputation.model.scale import Scale
 
 UNDATED = -62135596800.0
 """The time of a row that has none: the start of year 1, so older than any real event."""

@@ -7,9 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from reputation.arrays import Bytes, Ints
-from reputation.compiled import in_place
 from reputation.errors import InputError
+from reputation.kernels.arrays import Bytes, Ints
+from reputation.kernels.compiled import in_place
 
 END = 0xFF
 """Follows each id. UTF-8 never uses this byte."""

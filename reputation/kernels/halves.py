@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from reputation.arrays import Floats
+from reputation.kernels.arrays import Floats
 
 FEWEST_TO_SPLIT = 300_000
 

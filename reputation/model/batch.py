@@ -10,11 +10,11 @@ from typing import Any, Self
 import msgspec
 import numpy as np
 
-from reputation.arrays import Floats, Ints, pick
-from reputation.events.packed_ids import PackedIds
 from reputation.events.times import all_unix_seconds
 from reputation.events.types import Event, Id, Ranking, Rating, Retraction
-from reputation.snapshot import UNDATED
+from reputation.kernels.arrays import Floats, Ints, pick
+from reputation.kernels.packed_ids import PackedIds
+from reputation.model.snapshot import UNDATED
 
 
 class Action(enum.IntEnum):

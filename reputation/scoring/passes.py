@@ -7,11 +7,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from reputation.arrays import Floats, Ints
-from reputation.definition import Definition
+from reputation.kernels.arrays import Floats, Ints
 from reputation.methods import METHODS, default_method, load_method
 from reputation.methods.fit import Case, Fit
-from reputation.snapshot import Rankings, Ratings
+from reputation.model.definition import Definition
+from reputation.model.snapshot import Rankings, Ratings
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
 

@@ -9,10 +9,10 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from reputation.arrays import Ints
-from reputation.logs import RatingLog
-from reputation.scale import Scale
-from reputation.snapshot import Ratings, renumber
+from reputation.kernels.arrays import Ints
+from reputation.model.logs import RatingLog
+from reputation.model.scale import Scale
+from reputation.model.snapshot import Ratings, renumber
 
 
 def settle(log: RatingLog, scale: Scale) -> tuple[Ratings, int]:

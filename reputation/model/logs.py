@@ -5,8 +5,8 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Mask
 from reputation.events.types import Ranking, Retraction
+from reputation.kernels.arrays import Floats, Ints, Mask
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,10 @@
 from hypothesis import given
 
-from reputation.arrays import pick
-from reputation.definition import Definition
 from reputation.engine import Engine
-from reputation.scale import Scale
-from reputation.settled import settle
+from reputation.kernels.arrays import pick
+from reputation.model.definition import Definition
+from reputation.model.scale import Scale
+from reputation.scoring.shortcut import settle
 from tests.support.logs import histories
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from reputation.arrays import pick
+from reputation.kernels.arrays import pick
 from reputation.methods.fit import Case, flag_names
-from reputation.passes import Columns
+from reputation.scoring.passes import Columns
 
 _TEXT, _IDS, _TIME = pl.String(), pl.List(pl.String), pl.Float64()
 CASE_COLUMNS = pl.Schema(

@@ -18,7 +18,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def _sources_digest() -> str:
     """A digest of the whole package, since a kernel may hold code and constants from any module of it."""
     digest = hashlib.sha256()
-    for path in sorted(Path(__file__).parent.rglob("*.py")):
+    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
         digest.update(path.read_bytes())
     return digest.hexdigest()
 

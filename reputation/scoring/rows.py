@@ -7,7 +7,7 @@ import msgspec
 
 from reputation.methods import METHODS
 from reputation.methods.fit import flag_names
-from reputation.passes import Columns
+from reputation.scoring.passes import Columns
 
 _METHOD_NAMES = {name for names in METHODS.values() for name in names}
 

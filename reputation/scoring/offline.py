@@ -7,18 +7,18 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from reputation.arrays import Floats, Ints, pick
-from reputation.definition import Definition
 from reputation.engine import Engine
 from reputation.errors import InputError
 from reputation.files.scales import check_scale, infer_scale
 from reputation.files.sheet import Notify
-from reputation.logs import Log, RankingLog, RatingLog
+from reputation.kernels.arrays import Floats, Ints, pick
 from reputation.methods import check_method, default_method
-from reputation.passes import Verdict, run_pass
-from reputation.results import case_table, item_table, rater_table
-from reputation.scale import Scale
-from reputation.settled import settle
+from reputation.model.definition import Definition
+from reputation.model.logs import Log, RankingLog, RatingLog
+from reputation.model.scale import Scale
+from reputation.scoring.passes import Verdict, run_pass
+from reputation.scoring.shortcut import settle
+from reputation.scoring.tables import case_table, item_table, rater_table
 
 
 @dataclass(frozen=True)
