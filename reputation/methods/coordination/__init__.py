@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Singles
+from reputation.kernels.arrays import Floats, Ints, Singles
 from reputation.methods.constants import FLAGGED_FROM
 from reputation.methods.coordination.audiences import audiences_of, without
 from reputation.methods.coordination.bursts import find_bursts

@@ -12,7 +12,7 @@ from reputation.methods.constants import BURST_WIDTHS, CORE
 from reputation.methods.fit import Case, CaseKind
 from reputation.methods.statistics import group_medians
 from reputation.methods.votes import Poll
-from reputation.snapshot import UNDATED
+from reputation.model.snapshot import UNDATED
 
 LEAST_KEPT = 1e-6
 """No vote is held back entirely, so that an item with no other votes still has a score."""

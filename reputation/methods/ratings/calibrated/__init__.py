@@ -12,7 +12,8 @@ from reputation.methods.fit import Fit
 from reputation.methods.ratings.calibrated.model import Model
 from reputation.methods.ratings.calibrated.parts import allow_for_parts
 from reputation.methods.votes import poll_ratings
-from reputation.snapshot import Ratings
+from reputation.model.definition import Definition
+from reputation.model.snapshot import Ratings
 
 
 def fit(ratings: Ratings, definition: Definition) -> Fit:
