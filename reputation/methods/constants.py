@@ -29,12 +29,13 @@ by chance. A large audience that is has chosen the item, or has been made to loo
 
 # Attention
 
-FEWEST_TO_JUDGE = 3
-"""Ratings. Two fit any slope and bias exactly."""
+STRATA, SHARE_ROUNDS = (3, 5, 10, 20), 15
+"""The classes' shares are learned apart for raters with at least so many votes, in so many rounds. Two votes
+fit any slope and bias exactly, so say nothing."""
 SLOPE_SPREAD = 0.4
 """How attentive raters' slopes vary about 1. Public surveys and review logs show 0.3 to 0.6."""
 LEAST_SLOPE = 0.25
-"""A quiet rater with less slope than this hardly leaves one step, and so is constant."""
+"""Below this, a rater hardly tells the best item from the worst."""
 NOISE_VOTES = 30
 """So many votes fix a variance to a quarter, which is how finely the noise levels are spaced."""
 NOISE_LEVELS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
@@ -96,8 +97,9 @@ VETO_RAMP = (0.5, 1.0)
 MOST_PULL = 4
 """The most that one ranker's precision counts for, relative to the typical one's. One list cannot show
 whether its author knows the order or copied it. At 2, experts no longer beat Borda's count by a twentieth."""
-WILDEST_PLACE = 2.0
-"""A place counts for less once its squared error is past this many of its rater's variances (Huber 1964)."""
+WILDEST_PLACE = 1.0
+"""In its rater's standard deviations: where a place's pull stops growing (Huber 1964). This costs a tenth of
+the efficiency under normal noise. A pull that fell again would split two equal camps."""
 
 # Coordination
 
@@ -144,6 +146,8 @@ LEAST_TASTE, UNSEEN_TASTE = 0.3, 0.8
 where it cannot be measured. The closest questions of a personality test reach 0.8."""
 LOCKSTEP_RAMP = (0.5, 0.75)
 """Of those who rated two items and push either, the share who push both. Surveys reach about 0.6."""
+RING_STRAY_RAMP = (0.7, 1.1)
+"""How far the suspects must be from an item's other raters, in standard deviations."""
 FOCUS_RAMP = (0.4, 0.7)
 """The share of the pushes that most suspects hold for which there is evidence."""
 FACTION_RAMP, FRAMED_RAMP = (0.2, 0.5), (1.0, 2.0)
@@ -176,11 +180,13 @@ USUAL_PAIR = 0.4
 CLOSE_RAMP, FEW_IN_COMMON = (0.45, 0.65), 8
 """The variance of two judges' differences over the usual one, after multiplying it by e to the power of the
 second number over their items in common. Among many short records, some agree by chance."""
+TIGHTER = 8
+"""Clusters are sought again at this many times the closeness, so that copies cannot hide in a loose one."""
 LOOSER_RAMP = (0.15, 0.3)
 """How much further from its cluster than the median member a judge may be, in the same units."""
 JUDGES_TASTE = 0.2
 """Honest judges' errors correlate about this much, as in laboratory tests of video."""
 SHARED_ERROR_RAMP = (0.1, 0.3)
 """A panel's shared error, as a share of a vote's variance. Less does not move scores."""
-LARGE_MAJORITY_RAMP = (0.6, 0.75)
+LARGE_MAJORITY_RAMP = (0.6, 0.7)
 """Of the board's votes. Past this, the others are too few to say who is in error."""

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Records
-from reputation.compiled import inlined
+from reputation.kernels.arrays import Floats, Ints, Records
+from reputation.kernels.compiled import inlined
 
 Z_90 = 1.6448536269514722
 """A normal's 90% interval reaches this many standard deviations each way."""

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reputation.arrays import Floats, Ints, Singles
-from reputation.compiled import compiled, in_place, inlined, prefetch
+from reputation.kernels.arrays import Floats, Ints, Singles
+from reputation.kernels.compiled import compiled, in_place, inlined, prefetch
 from reputation.methods.constants import FINEST_STEP
 from reputation.methods.rankings.tiers import levels
-from reputation.snapshot import Rankings, Ratings
+from reputation.model.snapshot import Rankings, Ratings
 
 AHEAD = 16
 """A large board outgrows the cache, so what a row will need is fetched this many rows early."""

@@ -12,8 +12,8 @@ def log_of(*orders, unlisted="unseen"):
     return RankingLog("default", [Ranking(f"r{k}", list(o), None, unlisted) for k, o in enumerate(orders)])
 
 
-def scored(log, method):
-    return score_logs([log], methods=[method])
+def scored(log, method, paper=False):
+    return score_logs([log], methods=[method], paper=paper)
 
 
 def column(table, name):

@@ -107,8 +107,9 @@ def _search(audiences: Audiences, board: _Board, scratch: _Scratch, held: Single
                 found = _scan(
                     seats, search, _list_pushes(audiences, item, search, scratch), item, board, scratch
                 )
+                rest = _average_outside(audiences, item, scratch.windows[:found], scratch)
                 for each in range(found - 1, -1, -1):  # The latest first, so that no burst confirms another.
-                    _hold(audiences, item, scratch.windows[each], scratch, held)
+                    _hold(audiences, item, scratch.windows[each], rest, scratch, held)
 
 
 @inlined
@@ -187,14 +188,28 @@ def _scan(
 
 
 @inlined
-def _hold(audiences: Audiences, item: int, window: Any, scratch: _Scratch, held: Singles) -> None:
+def _average_outside(audiences: Audiences, item: int, windows: Records, scratch: _Scratch) -> float:
+    """An item's Bayesian average, without the pushes in some windows."""
+    seats = audiences.seats[span(audiences.start, item)]
+    total, count = (
+        audiences.total[item] + audiences.strength * audiences.centre,
+        len(seats) + audiences.strength,
+    )
+    for window in windows:
+        for seat in scratch.seat[window.first : window.end]:
+            total, count = total - seats[seat].level, count - 1
+    return float(total / count)
+
+
+@inlined
+def _hold(
+    audiences: Audiences, item: int, window: Any, rest: float, scratch: _Scratch, held: Singles
+) -> None:
     """Leave a window its expected pushes and one more, unless the item's other votes bear it out."""
     seats = audiences.seats[span(audiences.start, item)]
     pushes, total = scratch.seat[window.first : window.end], 0.0
     for seat in pushes:
         total += seats[seat].level
-    prior = audiences.strength * audiences.centre
-    rest = (audiences.total[item] - total + prior) / (len(seats) - len(pushes) + audiences.strength)
     gap = total / len(pushes) - rest
     later, followed = FEWEST_TOGETHER + constants.CONFIRMERS * len(pushes), 0.0
     for seat in range(pushes[-1] + 1, min(pushes[-1] + 1 + 10 * len(pushes), len(seats))):

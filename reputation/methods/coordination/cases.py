@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Mask, Singles
+from reputation.kernels.arrays import Floats, Ints, Mask, Singles
 from reputation.methods.constants import BURST_WIDTHS, CORE
 from reputation.methods.fit import Case, CaseKind
 from reputation.methods.statistics import group_medians

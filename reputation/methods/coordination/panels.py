@@ -10,8 +10,8 @@ import math
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Records, Singles
-from reputation.compiled import compiled, in_place
+from reputation.kernels.arrays import Floats, Ints, Records, Singles
+from reputation.kernels.compiled import compiled, in_place
 from reputation.methods import constants
 from reputation.methods.constants import FEWEST_TO_FLAG, MOST_JUDGES
 from reputation.methods.coordination.audiences import Audiences
@@ -22,35 +22,44 @@ from reputation.methods.votes import Votes, fingerprints, sort_by
 
 def find_panels(votes: Votes, audiences: Audiences, leader: Ints) -> Singles:
     """The share of each vote to hold back. Each panel's judges are joined in `leader`."""
-    judges, cluster, membership = _clusters(votes, audiences)
-    if not len(judges):
-        return np.zeros(len(votes.item), np.float32)
-    _, first, number = np.unique(cluster, return_index=True, return_inverse=True)
-    start, place = sort_by(number.astype(np.int32), number.max() + 1)
-    shared = _shared_errors(votes, audiences, start, judges[np.argsort(place)])[number]
-    company = np.bincount(number, membership)[number] - membership
-    share = membership * shared * company / (1 + company)
-    share = _sparing_majorities(
-        share, np.bincount(number, votes.experience[judges])[number] / len(votes.item)
+    one, other, difference = _differences(votes, audiences)
+    copies, shares = _copies(votes), []
+    one, other, difference = (
+        np.append(*both) for both in ((one, copies[0]), (other, copies[1]), (difference, 0 * copies[0]))
     )
-    _join_all(judges[share > 0], judges[first[number[share > 0]]], leader)
+    for scaled in (difference, constants.TIGHTER * difference):
+        if (close := scaled < constants.CLOSE_RAMP[1]).any():
+            shares.append(
+                _judge_clusters(votes, audiences, *_clusters(one[close], other[close], scaled[close]))
+            )
     held = np.zeros(len(leader), np.float32)
-    held[judges] = share
+    if not any(share.any() for _, _, share, _ in shares):
+        return held.repeat(votes.experience)
+    judges, first, share, cast = map(np.concatenate, zip(*shares, strict=True))
+    share = _sparing_majorities(share, cast)
+    np.maximum.at(held, judges, share)
+    _join_all(judges[share > 0], first[share > 0], leader)
     return held.repeat(votes.experience)
 
 
-def _clusters(votes: Votes, audiences: Audiences) -> tuple[Ints, Ints, Floats]:
-    """The judges who are close to another, the cluster of each, and how fully they belong, from 0 to 1."""
-    one, other, difference = _differences(votes, audiences)
-    difference /= max(
-        np.quantile(difference, constants.USUAL_PAIR) if len(difference) else 0, audiences.deviation**2
-    )
-    close, copies = difference < constants.CLOSE_RAMP[1], _copies(votes)
-    one, other = np.append(one[close], copies[0]), np.append(other[close], copies[1])
+def _judge_clusters(
+    votes: Votes, audiences: Audiences, judges: Ints, cluster: Ints, membership: Floats
+) -> tuple[Ints, Ints, Floats, Floats]:
+    """The judges, and for each: their cluster's first, the share to hold back, and the cluster's share of votes."""
+    _, first, number = np.unique(cluster, return_index=True, return_inverse=True)
+    start, place = sort_by(number.astype(np.int32), len(first))
+    sureness = _shared_errors(votes, audiences, start, judges[np.argsort(place)])[number]
+    company = np.bincount(number, membership)[number] - membership
+    cast = np.bincount(number, votes.experience[judges])[number] / len(votes.item)
+    return judges, judges[first[number]], membership * sureness * company / (1 + company), cast
+
+
+def _clusters(one: Ints, other: Ints, difference: Floats) -> tuple[Ints, Ints, Floats]:
+    """The judges of some close pairs, the cluster of each, and how fully they belong, from 0 to 1."""
     judges, place = np.unique([one, other], return_inverse=True)
     cluster, nearest = np.arange(len(judges)), np.full(len(judges), np.inf)
     _join_all(place[0], place[1], cluster)
-    np.minimum.at(nearest, place.ravel(), np.tile(np.append(difference[close], 0 * copies[0]), 2))
+    np.minimum.at(nearest, place.ravel(), np.tile(difference, 2))
     looser = nearest - group_medians(cluster, nearest)
     membership = np.interp(nearest, constants.CLOSE_RAMP, (1, 0)) * np.interp(
         looser, constants.LOOSER_RAMP, (1, 0)
@@ -68,7 +77,7 @@ def _sparing_majorities(share: Floats, cast: Floats) -> Floats:
 
 
 def _differences(votes: Votes, audiences: Audiences) -> tuple[Ints, Ints, Floats]:
-    """Pairs of the raters who pull the hardest in all, and the variance of the differences of their votes."""
+    """Pairs of the raters who pull the hardest in all, and how much they differ, relative to usual."""
     _add_pulls(votes, audiences.average, squares := np.zeros(len(votes.experience)))
     judges = np.flatnonzero(votes.experience >= FEWEST_TO_FLAG)
     if len(judges) > MOST_JUDGES:  # Those tied for the last place are all left out.
@@ -76,7 +85,9 @@ def _differences(votes: Votes, audiences: Audiences) -> tuple[Ints, Ints, Floats
         judges = judges[pull > np.partition(pull, -MOST_JUDGES - 1)[-MOST_JUDGES - 1]]
     difference = _compare(votes, judges)
     one, other = np.nonzero(np.isfinite(difference))
-    return judges[one], judges[other], difference[one, other]
+    found = difference[one, other]
+    usual = np.quantile(found, constants.USUAL_PAIR) if len(found) else 0
+    return judges[one], judges[other], found / max(usual, audiences.deviation**2)
 
 
 def _copies(votes: Votes) -> tuple[Ints, Ints]:
@@ -103,7 +114,7 @@ def _join_all(one: Ints, other: Ints, leader: Ints) -> None:
 
 @compiled
 def _compare(votes: Votes, judges: Ints) -> Floats:
-    """The upper end of each variance's likely range, since few items in common may agree by chance."""
+    """The variance of each pair's differences, raised where a few items in common may agree by chance."""
     difference, moments = np.full((len(judges), len(judges)), np.inf), np.empty(1, MOMENTS)
     theirs = np.full(votes.n_items, np.nan, np.float32)
     for row, one in enumerate(judges):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Singles
-from reputation.compiled import compiled, inlined
+from reputation.kernels.arrays import Floats, Ints, Singles
+from reputation.kernels.compiled import compiled, inlined
 from reputation.methods import constants
 from reputation.methods.constants import MOST_PUSHES, RING_DEPTHS
 from reputation.methods.coordination.audiences import Audiences

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from reputation.arrays import Ints, Records, Singles
-from reputation.compiled import in_place, inlined, prefetch
+from reputation.kernels.arrays import Ints, Records, Singles
+from reputation.kernels.compiled import in_place, inlined, prefetch
 from reputation.methods import constants
 from reputation.methods.constants import FEWEST_TOGETHER
 from reputation.methods.coordination.audiences import Audiences
@@ -197,6 +197,8 @@ def _chance(
     suspect = ramp(shared / (shared + astray), constants.LOCKSTEP_RAMP) * (
         1 - ramp(scatter, constants.FRAMED_RAMP)
     )
+    stray = _side(other) * (holding.x / holding.n - outside.x / max(outside.n, 1)) / audiences.deviation
+    suspect *= ramp(stray, constants.RING_STRAY_RAMP) if outside.n else 0.0
     return float(chance + (1 - suspect) * max(shared / holders - chance, 0.0))
 
 

@@ -50,7 +50,8 @@ class Agreement:
         if (tested := freedom > 0).any():
             usual, chance = np.median(fisher[tested]), 1 / freedom[tested]
             own = max((np.median(np.abs(fisher[tested] - usual)) / QUARTILE) ** 2 - np.median(chance), 0)
-            random[tested] = usual - fisher[tested] > ONE_IN_A_HUNDRED * np.sqrt(own + chance)
+            bar = np.maximum(Z_90 * np.sqrt(own + chance), ONE_IN_A_HUNDRED * np.sqrt(chance))
+            random[tested] = usual - fisher[tested] > bar
         random &= (evidence >= -ONE_IN_A_HUNDRED) & (evidence < Z_90)
         return Camps(evidence > ONE_IN_A_HUNDRED, evidence < -ONE_IN_A_HUNDRED, random)
 
@@ -75,7 +76,7 @@ class Camps:
     forward: Mask
     reversed: Mask
     random: Mask
-    """No better than chance, and worse than one in a hundred of the board's raters would be by chance."""
+    """No better than chance, clearly worse than the typical rater, and among the worst twentieth expected."""
 
     @property
     def flags(self) -> Ints:

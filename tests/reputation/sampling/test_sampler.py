@@ -70,7 +70,7 @@ def test_the_sampler_is_calibrated(design):
 )
 def test_the_fast_pass_agrees_with_the_sampler(shape):
     log = ranking_crowd(**shape).log
-    full, fast = Posterior.of([log], Settings()), scored(log, "thurstone")
+    full, fast = Posterior.of([log], Settings()), scored(log, "thurstone", paper=True)
     assert full.converged
     for name, tolerance in {"score": 0.15, "low": 0.2, "high": 0.2}.items():
         assert column(fast.items, name) == pytest.approx(column(full.items, name), abs=tolerance)

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints
-from reputation.definition import Definition
+from reputation.kernels.arrays import Floats, Ints
 from reputation.methods.constants import MOST_PULL, WILDEST_PLACE
 from reputation.methods.coordination import Cleared, Coordination
 from reputation.methods.fit import Fit
@@ -21,7 +20,8 @@ from reputation.methods.rankings.thurstone.propagation import Guard, Propagation
 from reputation.methods.rankings.tiers import tells
 from reputation.methods.statistics import Z_90
 from reputation.methods.votes import count_copies, poll_rankings
-from reputation.snapshot import Rankings
+from reputation.model.definition import Definition
+from reputation.model.snapshot import Rankings
 
 MOST_ROUNDS = 300
 TOLERANCE = 1e-3

@@ -125,7 +125,7 @@ def nodes_to_items(
 ) -> None:
     """Move each node's message `pace` of the way to what its list now says, and sum them in `heard`.
 
-    A place whose squared error, in standard deviations, is past `wildest` counts for less in proportion,
+    A place that is more than `wildest` standard deviations out pulls no harder than one that far out,
     as far as other lists have narrowed its item down from the `spread` of all.
     `misfit` gathers each rater's squared slopes and curvatures, which balance when their noise is right.
     """
@@ -134,7 +134,7 @@ def nodes_to_items(
         variance = 1 / nodes[node, 0]
         squared_slope = ((weighted * prior[node, 0] - precision * prior[node, 1]) * variance) ** 2
         known = max(1 - (1 / prior[node, 0] - noise[rater[node]]) / spread, 0.0)
-        in_character = min(wildest * prior[node, 0] / (known * squared_slope + 1e-300), 1.0)
+        in_character = min(wildest * math.sqrt(prior[node, 0] / (known * squared_slope + 1e-300)), 1.0)
         shrink = pace * weight[node] * in_character / (1 + precision * noise[rater[node]])
         to_item[node, 0] += precision * shrink - pace * to_item[node, 0]
         to_item[node, 1] += weighted * shrink - pace * to_item[node, 1]

@@ -5,8 +5,7 @@ A fit keeps no memory, so the stream and a file always agree, and nothing is lef
 
 import numpy as np
 
-from reputation.arrays import Floats
-from reputation.definition import Definition
+from reputation.kernels.arrays import Floats
 from reputation.methods.coordination import Cleared, Coordination
 from reputation.methods.fit import Fit
 from reputation.methods.ratings.calibrated.model import Model

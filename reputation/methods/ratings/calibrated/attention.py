@@ -17,11 +17,6 @@ from reputation.methods.fit import Flag
 from reputation.methods.ratings.calibrated.crowd import Crowd
 from reputation.methods.votes import Votes, span
 
-STRATA = np.array([constants.FEWEST_TO_JUDGE, 5, 10, 20])
-"""The fewest votes of a rater in each stratum."""
-ROUNDS = 15
-"""Of expectation-maximisation, for the shares."""
-
 
 class Habit(enum.IntEnum):
     """The classes. Those from `ATTENTIVE` on are the noise levels."""
@@ -58,8 +53,8 @@ class Attention(NamedTuple):
 
 
 def judge_attention(votes: Votes, crowd: Crowd) -> Attention:
-    stratum = STRATA.searchsorted(votes.experience, side="right").astype(np.uint8)
-    ends = np.bincount(stratum, minlength=len(STRATA) + 1).cumsum()
+    stratum = np.searchsorted(constants.STRATA, votes.experience, side="right").astype(np.uint8)
+    ends = np.bincount(stratum, minlength=len(constants.STRATA) + 1).cumsum()
     raters = np.argsort(stratum, kind="stable")[ends[0] :]
     moments = _moments(votes, raters, crowd.cavities.quality, crowd.board.qualities.mean)
     likelihood = _likelihood(moments, crowd, votes.step)
@@ -120,9 +115,9 @@ def _likelihood(moments: Singles, crowd: Crowd, step: float) -> Singles:
     """
     n, classes = moments[0], _classes(crowd, step)
     at_own = n * n / (n + np.float32(constants.NOISE_VOTES))
-    exponent, factor, variance = _weigh_classes(moments, n - at_own, classes, crowd.board.noise)
-    variance, least = variance[Habit.CONTRARY :], np.float32(step**2 / math.tau)
-    own = variance.clip(least)
+    exponent, factor, variance = _weigh_classes(moments, n - at_own, classes)
+    variance = variance[Habit.CONTRARY :]
+    own = variance.clip(np.float32(classes[Habit.CONSTANT, -1]))
     exponent[Habit.CONTRARY :] -= at_own / 2 * (np.log(own) + variance / own)
     exponent -= exponent.max(axis=0)
     likelihood: Singles = np.exp(exponent.clip(-40, out=exponent), out=exponent) * factor
@@ -130,22 +125,20 @@ def _likelihood(moments: Singles, crowd: Crowd, step: float) -> Singles:
 
 
 @compiled
-def _weigh_classes(
-    moments: Singles, at_class: Singles, classes: Floats, usual: float
-) -> tuple[Singles, Singles, Singles]:
+def _weigh_classes(moments: Singles, at_class: Singles, classes: Floats) -> tuple[Singles, Singles, Singles]:
     """The likelihood's exponent and factor, and the variance of the errors, for each class and rater."""
     exponent, factor, variance = np.empty((3, len(classes), moments.shape[1]), np.float32)
     for each in range(len(classes)):
         slope, slopes, bias, biases, noise = classes[each]
-        log_noise, least = math.log(noise), constants.LEAST_SLOPE if noise < usual else 0.0
+        log_noise = math.log(noise)
         for rater in range(moments.shape[1]):
             n, x, y = moments[0, rater], moments[1, rater], moments[2, rater]
             xx, xy, yy = moments[3, rater], moments[4, rater], moments[5, rater]
             widened, of_mean = noise + slopes * xx, biases + noise / n + slopes * x * x
             steeper = slopes * (xy - slope * xx) / widened
             squares = yy - 2 * slope * xy + slope**2 * xx - steeper * (xy - slope * xx)
-            # However slopes may vary, they keep their sign.
-            shortfall = abs(slope) * max(least - slope * (slope + steeper), 0.0)
+            # However slopes may vary, one near 0 does not follow the items.
+            shortfall = abs(slope) * max(constants.LEAST_SLOPE - slope * (slope + steeper), 0.0)
             judged = n if each < Habit.CONTRARY.value else at_class[rater]
             misfit = judged * squares / n / noise + (judged - 2) * log_noise
             misfit += (y - slope * x - bias) ** 2 / of_mean + shortfall**2 * xx / noise
@@ -159,7 +152,7 @@ def _classify(likelihood: Singles, start: Ints, prior: Floats) -> None:
     """Learn each stratum's shares of the classes, and turn the likelihoods into probabilities."""
     for stratum in range(len(start) - 1):
         shares, total = prior.copy(), np.empty(start[stratum + 1] - start[stratum], np.float32)
-        for done in range(ROUNDS + 1):
+        for done in range(constants.SHARE_ROUNDS + 1):
             shares[Habit.CONSTANT.value], total[:] = constants.CONSTANT_SHARE, 0
             for each in range(len(shares)):
                 row, share = likelihood[each][span(start, stratum)], np.float32(shares[each])
@@ -169,7 +162,7 @@ def _classify(likelihood: Singles, start: Ints, prior: Floats) -> None:
                 row, support = likelihood[each][span(start, stratum)], 0.0
                 for rater in range(len(total)):
                     support += row[rater] / total[rater]
-                for rater in range(len(total) if done == ROUNDS else 0):
+                for rater in range(len(total) if done == constants.SHARE_ROUNDS else 0):
                     row[rater] *= shares[each] / total[rater]
                 imagined = constants.IMAGINED_RATERS
                 shares[each] = (shares[each] * support + imagined * prior[each]) / (len(total) + imagined)

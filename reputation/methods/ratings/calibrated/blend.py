@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reputation.arrays import Floats, Singles
-from reputation.compiled import in_place, inlined, summing
+from reputation.kernels.arrays import Floats, Singles
+from reputation.kernels.compiled import in_place, inlined, summing
 from reputation.methods.constants import (
     KNOWN,
     MILDLY,

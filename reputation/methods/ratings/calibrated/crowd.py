@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Singles
-from reputation.compiled import compiled, in_place, summing
+from reputation.kernels.arrays import Floats, Ints, Singles
+from reputation.kernels.compiled import compiled, in_place, summing
 from reputation.methods.constants import CROWD_SWEEPS, EFFORT, IMAGINED_VARIANCE, MOST_ALLOWANCE
 from reputation.methods.ratings.calibrated.population import PRECISION, PULL, Population, learn, posterior
 from reputation.methods.votes import Votes, per_item

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Singles
+from reputation.kernels.arrays import Floats, Ints, Singles
 from reputation.methods.constants import LAPSE_WEIGHT, MOST_FORGIVEN, ODD_RATINGS
 from reputation.methods.ratings.calibrated.attention import judge_attention
 from reputation.methods.ratings.calibrated.blend import skill_share

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reputation.arrays import Floats, Records, Singles
-from reputation.compiled import compiled, inlined, summing
+from reputation.kernels.arrays import Floats, Records, Singles
+from reputation.kernels.compiled import compiled, inlined, summing
 from reputation.methods import constants
 from reputation.methods.ratings.calibrated.crowd import Cavities, Crowd, standing_of
 from reputation.methods.ratings.calibrated.population import PRECISION, PULL, Population, posterior

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from reputation.arrays import Floats, Ints, Singles
+from reputation.kernels.arrays import Floats, Ints, Singles
 from reputation.methods import constants
 from reputation.methods.ratings.calibrated.crowd import Crowd, sweeps
 from reputation.methods.ratings.calibrated.population import PRECISION, PULL, Population, learn

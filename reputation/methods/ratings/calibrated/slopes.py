@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from reputation.arrays import Floats, Singles
-from reputation.compiled import compiled
+from reputation.kernels.arrays import Floats, Singles
+from reputation.kernels.compiled import compiled
 from reputation.methods.constants import FEWEST_TO_FLAG, SLOPE_SPREAD, STEEP_RAMP
 from reputation.methods.statistics import MOMENTS, add, clear, covariances, ramp
 from reputation.methods.votes import Votes

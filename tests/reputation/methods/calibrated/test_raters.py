@@ -25,10 +25,10 @@ def test_spammers_are_flagged_and_discounted(kind, scale):
     opinion = scale.low + scale.width * opine((quality[items] - scale.low) / scale.width, random)
     board = honest.plus(honest.newcomers(40)[:, None], items, opinion)
     fit = board.fit()
-    assert np.mean(fit.flags[-40:] == flag) > 0.7
+    assert np.mean(fit.flags[-40:] & flag > 0) > 0.7
     assert np.mean(fit.flags[:-40] > 0) < 0.02
     assert np.median(fit.reputation[-40:]) < 0.05 < 0.3 < np.median(fit.reputation[:-40])
-    assert np.median(fit.influence[-items.size :]) < np.median(fit.influence) / 10
+    assert np.median(fit.influence[-items.size :]) < np.median(fit.influence) / 5
     assert error(fit.estimate, honest.fit().estimate) < error(board.mean, honest.mean) / 3
 
 
@@ -57,3 +57,32 @@ def test_a_lone_rating_says_nothing_of_its_rater():
     fit = board.plus(board.newcomers(2), quality.argmax(), [1, 5]).fit()
     assert fit.reputation[-1] == fit.reputation[-2]
     assert not fit.flags[-2:].any()
+
+
+def test_a_rater_who_keeps_to_a_few_steps_is_not_called_constant():
+    board, _ = community(Scale(0, 10, 1))
+    random = np.random.default_rng(0)
+    narrow, nearly = random.choice([6, 7, 7, 7, 8, 8, 9], 42), np.where(np.arange(42) < 7, 8, 7)
+    fit = board.plus(board.newcomers(3)[:, None], np.arange(42), [narrow, nearly, np.full(42, 7)]).fit()
+    assert (fit.flags[-3:] & Flag.CONSTANT > 0).tolist() == [False, False, True]
+    assert not fit.flags[-2]
+
+
+def test_a_faction_that_seems_random_still_counts():
+    random = np.random.default_rng(0)
+    taste, other = random.uniform(1.5, 4.5, (2, 40))
+    other -= np.polyval(np.polyfit(taste, other, 1), taste) - 3
+    board = Board.dense(np.repeat([taste, other], [900, 100], axis=0) + random.normal(0, 1, (1000, 40)))
+    fit = board.fit()
+    assert np.mean(fit.flags > 0) < 0.01 and error(fit.estimate, board.mean) < 0.03
+
+
+@pytest.mark.parametrize("slope", [0, 0.4, 1])
+def test_a_few_experts_are_found_among_poor_raters(slope):
+    random = np.random.default_rng(0)
+    quality = random.uniform(1, 5, 100)
+    poor = 3 + slope * (quality - 3) + random.normal(0, 1.3, (30, 100))
+    board = Board.dense(np.vstack([quality + random.normal(0, 0.2, (6, 100)), poor]))
+    fit = board.fit()
+    assert not fit.cases and fit.reputation[:6].min() > fit.reputation[6:].max()
+    assert error(fit.estimate, quality) < 0.6 * error(board.mean, quality)

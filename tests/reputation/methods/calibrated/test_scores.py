@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
 from reputation.model.scale import Scale
+from reputation.model.snapshot import UNDATED
 from reputation.simulation.crowds import paper_crowd
 from tests.reputation.methods.calibrated.crowd import Board, community, error
 
@@ -100,3 +101,30 @@ def test_stretching_the_scale_stretches_the_results():
     assert (other.estimate + 7) / 1e6 == pytest.approx(one.estimate)
     assert other.bias / 1e6 == pytest.approx(one.bias)
     assert other.noise / 1e6 == pytest.approx(one.noise)
+
+
+def test_a_plainly_bad_item_is_not_drawn_up_to_decent_but_one_bad_rating_proves_little():
+    random = np.random.default_rng(0)
+    item = np.arange(300).repeat(12)
+    value = np.where(random.random(len(item)) < 0.15, 1, random.choice([4, 5, 5], len(item)))
+    board = Board(np.arange(len(item)), item, value.astype(float), np.full(len(item), UNDATED))
+    bad, unknown = (
+        board.plus(board.newcomers(13), [300] * 12 + [301], [1, 1, 2] * 4 + [1]).fit().estimate[300:]
+    )
+    assert bad < 2 and unknown > 3.5
+
+
+def test_an_exactly_additive_jury_is_read_exactly():
+    quality, bias = np.array([6, 4, 3, 2, 5, 4]), np.array([0, 0, 4, 4, 2])
+    rater, item = np.arange(5).repeat(3), np.array([0, 1, 2, 0, 1, 3, 1, 4, 3, 2, 4, 5, 5, 3, 2])
+    board = Board(rater, item, 1.0 * quality[item] + bias[rater], np.full(15, UNDATED), Scale(1, 10, 1))
+    score = board.fit().estimate
+    assert score - score.mean() == pytest.approx(quality - quality.mean(), abs=0.1)
+
+
+def test_rooms_that_share_no_judge_get_a_note_and_intervals_that_meet():
+    rater, item = np.arange(4).repeat(3), np.array([0, 1, 2] * 2 + [3, 4, 5] * 2)
+    value = np.array([5.0, 3, 2, 5, 4, 2, 9, 8, 6, 9, 7, 6])
+    fit = Board(rater, item, value, np.full(12, UNDATED), Scale(1, 10, 1)).fit()
+    assert "2 parts that share no rater" in fit.notes[0]
+    assert (fit.high[:3] > fit.low[3:]).all()

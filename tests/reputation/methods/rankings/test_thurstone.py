@@ -57,7 +57,7 @@ def test_pooling_unlisted_items_is_close_to_spelling_them_out(monkeypatch, ties)
     results = []
     for limit in (10**9, 0):
         monkeypatch.setattr(graph, "FEW_UNLISTED", limit)
-        results.append(column(scored(log, "thurstone").items, "score"))
+        results.append(column(scored(log, "thurstone", paper=True).items, "score"))
     exact, pooled = results
     assert pooled != exact and pooled == pytest.approx(exact, abs=0.02 * np.ptp(list(exact.values())))
 

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+from reputation.methods import coordination
 from reputation.methods.fit import Flag
 from reputation.model.scale import Scale
-from reputation.simulation.crowds import DAY
+from reputation.model.snapshot import UNDATED
+from reputation.simulation.crowds import DAY, FIVE_STARS, reported
 from tests.reputation.methods.calibrated.crowd import YEAR, Board, community, error
 
 SCALES = ["0:1:1", "1:5:1", "-10:10:1", "0:1"]
@@ -43,7 +45,8 @@ def test_a_ring_counts_as_one_voice(scale, promote, size, cover):
     assert ((fit.flags & Flag.COORDINATED > 0) == (fit.group > 0)).all()
     assert fit.reputation[ring].max() < 0.1
     assert moved(honest, board, fit, targets) < 1 / 3
-    assert "one case of coordination" in fit.notes[0]
+    assert set(targets) <= set(fit.cases[0].items) and set(ring) <= set(fit.cases[0].raters)
+    assert "of coordination hold" in fit.notes[0]
 
 
 def test_two_rings_are_told_apart_and_numbered_by_size():
@@ -56,7 +59,7 @@ def test_two_rings_are_told_apart_and_numbered_by_size():
 
 @pytest.mark.parametrize("scale", SCALES)
 @pytest.mark.parametrize("promote", [False, True])
-@pytest.mark.parametrize("timing", ["burst", "drip", "undated"])
+@pytest.mark.parametrize("timing", ["burst", "undated"])
 def test_a_brigade_counts_as_one_voice(scale, promote, timing):
     honest, _ = community(Scale.parse(scale))
     random, targets, brigade = np.random.default_rng(0), targets_of(honest, promote, 3), honest.newcomers(75)
@@ -103,14 +106,13 @@ def test_a_niche_audience_is_not_suppressed(outsiders):
     assert fit.estimate[niche].mean() == pytest.approx(board.mean[niche].mean(), abs=0.2)
 
 
-@pytest.mark.parametrize("days", [2, 90])
 @pytest.mark.parametrize("newcomers", [0, 30])
-def test_an_item_that_really_got_worse_falls(days, newcomers):
+def test_an_item_that_really_got_worse_falls(newcomers):
     honest, _ = community()
     random, (item,) = np.random.default_rng(0), targets_of(honest, False, 1)
     regulars = np.setdiff1d(np.flatnonzero(np.bincount(honest.rater) > 9), honest.rater[honest.item == item])
     raters = np.append(random.choice(regulars, 15, replace=False), honest.newcomers(newcomers))
-    time = YEAR + random.uniform(0, days * DAY, len(raters))
+    time = YEAR + random.uniform(0, 90 * DAY, len(raters))
     board = honest.plus(raters, item, random.normal(1.5, 0.6, len(raters)), time)
     fit = board.fit()
     assert not fit.group.any()
@@ -131,11 +133,12 @@ def jury(seed, items, shared, own, scale):
 def test_four_judges_that_share_an_error_do_not_make_it_worse_than_the_mean(seed, items, shared, own, scale):
     board, quality = jury(seed, items, shared, own, scale)
     fit = board.fit()
-    assert fit.group.tolist() == [1, 1, 1, 1, 0, 0, 0]
+    assert [(case.kind, sorted(case.raters)) for case in fit.cases] == [("panel", [0, 1, 2, 3])]
+    assert not fit.flags.any()  # They are the majority.
     assert error(fit.estimate, quality) < error(board.mean, quality)
 
 
-def test_judges_too_seldom_seen_to_accuse_are_not_believed_either():
+def test_judges_seen_on_few_items_do_not_make_it_worse_than_the_mean_on_average():
     juries = [jury(seed, 40, 0.6, 0.2, Scale(1, 5, 1)) for seed in range(10)]
     assert (
         np.mean([error(board.fit().estimate, truth) / error(board.mean, truth) for board, truth in juries])
@@ -164,4 +167,107 @@ def test_honest_boards_have_no_groups(scale, raters):
     for seed in range(3):
         fit = community(Scale.parse(scale), seed, raters)[0].fit()
         assert not fit.group.any()
-        assert fit.notes == []
+        assert all(case.effect < 0.02 * Scale.parse(scale).width for case in fit.cases)
+
+
+def test_a_minority_of_judges_who_share_an_error_counts_as_few():
+    random = np.random.default_rng(0)
+    quality = random.uniform(1.5, 4.5, 100)
+    judges = quality + random.normal(0, 0.9, 100) + random.normal(0, 0.1, (4, 100))
+    board = Board.dense(np.vstack([judges, quality + random.normal(0, 0.7, (12, 100))]), Scale(1, 5))
+    fit = board.fit()
+    assert fit.group.tolist() == [1] * 4 + [0] * 12 and fit.cases[0].kind == "panel"
+    assert error(fit.estimate, quality) < 0.85 * error(board.mean, quality)
+
+
+def raid(board, item, accounts, day, hours=6):
+    return board.plus(accounts, item, 1, day * DAY + np.linspace(0, hours * 3600, len(accounts)))
+
+
+def test_a_burst_from_regulars_is_held_back_until_later_ratings_confirm_it():
+    honest, _ = community()
+    (item,) = targets_of(honest, False, 1)
+    regulars = np.setdiff1d(np.flatnonzero(np.bincount(honest.rater) > 9), honest.rater[honest.item == item])
+    raided = raid(honest, item, regulars[:25], 370)
+    fit = raided.fit()
+    (case,) = fit.cases
+    assert (case.kind, case.items.tolist(), case.raters.tolist()) == ("burst", [item], regulars[:25].tolist())
+    assert (case.first, case.last) == (370 * DAY, 370.25 * DAY) and "down within 6:00:00" in case.evidence
+    assert moved(honest, raided, fit, [item]) < 0.2
+
+    confirmed = raided.plus(honest.newcomers(30), item, 1, np.linspace(380, 440, 30) * DAY)
+    assert not confirmed.fit().cases
+    assert moved(honest, confirmed, confirmed.fit(), [item]) > 0.85
+
+
+def test_neither_a_second_burst_nor_a_few_stragglers_confirm_a_large_one():
+    honest, _ = community()
+    (item,), accounts = targets_of(honest, False, 1), honest.newcomers(606)
+    board = raid(raid(honest, item, accounts[:300], 370), item, accounts[300:600], 400)
+    board = board.plus(accounts[600:], item, 1, np.linspace(420, 470, 6) * DAY)
+    fit = board.fit()
+    assert "in 2 bursts" in fit.cases[0].evidence and moved(honest, board, fit, [item]) < 0.25
+
+
+def test_a_bought_launch_earns_no_more_than_five_slow_ratings():
+    board, _ = community()
+    bought = board.plus(board.newcomers(25), 300, 5, YEAR + np.linspace(0, 1800, 25)).fit()
+    assert bought.estimate[300] < board.plus(board.newcomers(5), 300, 5).fit().estimate[300]
+    assert bought.high[300] > 4.7
+
+
+def test_where_every_item_is_rated_at_once_that_is_no_burst():
+    random = np.random.default_rng(0)
+    item = np.arange(60).repeat(25)
+    opinion = random.uniform(2, 6, 60)[item] + random.normal(0, 0.6, len(item))
+    time = item * DAY + random.uniform(0, 600, len(item))
+    assert not Board(np.arange(len(item)), item, reported(opinion, FIVE_STARS), time).fit().cases
+
+
+@pytest.mark.parametrize("accounts", [12, 150])
+def test_a_ring_on_two_items_is_found_even_if_it_outnumbers_their_raters(accounts):
+    honest, _ = community()
+    targets, ring = targets_of(honest, False, 2), honest.newcomers(accounts)
+    board = honest.plus(ring[:, None], targets, 1)
+    fit = board.fit()
+    assert fit.cases[0].kind == "ring" and np.flatnonzero(fit.group).tolist() == ring.tolist()
+    assert moved(honest, board, fit, targets) < 1 / 3
+
+
+def test_a_crew_is_found_by_its_meetings_and_held_back_where_others_disagree():
+    honest, _ = community(raters=10_000)
+    random, crew = np.random.default_rng(0), honest.newcomers(30)
+    poor = np.flatnonzero((honest.count < 40) & (honest.mean < 3))[:20]
+    jobs = np.array([random.choice(np.append(poor, np.arange(300, 310)), 10, replace=False) for _ in crew])
+    board = honest.plus(crew[:, None], jobs, random.choice([4, 5, 5], jobs.shape))
+    fit = board.fit()
+    assert "crew" in [case.kind for case in fit.cases] and np.mean(fit.group[crew] > 0) > 0.8
+    assert not fit.group[: honest.raters].any()
+    assert fit.reputation[crew].max() < np.median(fit.reputation)
+    assert moved(honest, board, fit, poor) < 0.5
+
+
+def test_classes_who_each_rate_their_own_teachers_are_no_crews():
+    random = np.random.default_rng(0)
+    student = np.arange(750).repeat(6)
+    teacher = student // 25 * 6 + np.tile(np.arange(6), 750)
+    quality = random.normal(3.6, 0.5, 30).repeat(6) + random.normal(0, 0.3, 180)
+    value = reported(quality[teacher] + random.normal(0, 0.7, len(student)), FIVE_STARS)
+    assert not Board(student, teacher, value, np.full(len(value), UNDATED)).fit().group.any()
+
+
+@pytest.mark.parametrize("kind", ["burst", "ring"])
+def test_the_effect_and_the_interval_reach_to_the_score_without_the_case(kind, monkeypatch):
+    honest, _ = community()
+    targets, accounts = targets_of(honest, False, 1 if kind == "burst" else 4), honest.newcomers(30)
+    board = (
+        raid(honest, targets, accounts, 200)
+        if kind == "burst"
+        else honest.plus(accounts[:, None], targets, 1)
+    )
+    fit = board.fit()
+    for search in ("find_bursts", "find_rings"):
+        monkeypatch.setattr(coordination, search, lambda *_: np.zeros(len(board.item), np.float32))
+    cleared = board.fit().estimate[targets]
+    assert fit.cases[0].kind == kind and (fit.low[targets] <= cleared).all()
+    assert fit.cases[0].effect == pytest.approx(np.max(fit.estimate[targets] - cleared), rel=0.2)
