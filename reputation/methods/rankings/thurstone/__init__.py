@@ -85,7 +85,7 @@ def _place(graph: Graph, component: Ints, guard: Guard) -> _Placing:
     sweeps = 4 if len(graph.pooled) else 2 if graph.longest > SHORT else 1
     notes = [] if _converge(state, component, sweeps) else [f"did not converge in {MOST_ROUNDS} rounds"]
     score, error, unit = _standardise(state, component)
-    if score.std() < 2 * TOLERANCE:  # The lists cancel out, and what is left is the fit's own error.
+    if score.std() < 5 * TOLERANCE:  # The lists cancel out, and what is left is the fit's own error.
         score = np.zeros_like(score)
     # The fit finds the mode of log noise. For a gamma precision the mean is above it by 1 / (4 shape).
     return _Placing(score, error, np.sqrt(state.noise) * np.exp(1 / (4 + 2 * state.freedom)) / unit, notes)

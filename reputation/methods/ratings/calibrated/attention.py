@@ -21,10 +21,10 @@ from reputation.methods.votes import Votes, span
 class Habit(enum.IntEnum):
     """The classes. Those from `ATTENTIVE` on are the noise levels."""
 
-    UNIFORM = 0
+    CONSTANT = 0
     EXTREME = 1
     SCATTERED = 2
-    CONSTANT = 3
+    UNIFORM = 3
     CONTRARY = 4
     ATTENTIVE = 5
 
@@ -61,9 +61,9 @@ def judge_attention(votes: Votes, crowd: Crowd) -> Attention:
     prior = np.array([constants.HABIT_SHARE] * Habit.ATTENTIVE + [*constants.NOISE_SHARES])
     _classify(likelihood, ends - ends[0], prior / prior.sum())
     chances = np.zeros((3, len(stratum)))
-    chances[:, raters] = np.add.reduceat(likelihood[: Habit.ATTENTIVE], [0, Habit.CONSTANT, Habit.CONTRARY])
-    chances[0] *= 1 - _faction(votes, chances[0], crowd)
-    return Attention(*chances)
+    chances[:, raters] = np.add.reduceat(likelihood[: Habit.ATTENTIVE], [0, Habit.EXTREME, Habit.CONTRARY])
+    constant, random, contrary = chances
+    return Attention(random * (1 - _faction(votes, random, crowd)), constant, contrary)
 
 
 def _classes(crowd: Crowd, step: float) -> Floats:
@@ -80,7 +80,7 @@ def _classes(crowd: Crowd, step: float) -> Floats:
         Habit.CONTRARY: (-1, slopes, 0, raters + 4 * middle**2, max(noise, least)),
     }
     attentive = [(1, slopes, 0, raters, max(noise * level, least)) for level in constants.NOISE_LEVELS]
-    return np.array([*habits.values(), *attentive])
+    return np.array([habits[habit] for habit in sorted(habits)] + attentive)
 
 
 def _faction(votes: Votes, random: Floats, crowd: Crowd) -> float:
@@ -110,15 +110,15 @@ def _moments(votes: Votes, raters: Ints, quality: Singles, centre: float) -> Sin
 def _likelihood(moments: Singles, crowd: Crowd, step: float) -> Singles:
     """Of each rater in each class, relative to their likeliest, with slope and bias integrated out.
 
-    Where a class has a slope, its noise is only roughly its members', so votes past the first `NOISE_VOTES`
+    From `UNIFORM` on, a class's noise is only roughly its members', so votes past the first `NOISE_VOTES`
     are judged at the rater's own. Otherwise a long record would be classed by its spread alone.
     """
     n, classes = moments[0], _classes(crowd, step)
     at_own = n * n / (n + np.float32(constants.NOISE_VOTES))
     exponent, factor, variance = _weigh_classes(moments, n - at_own, classes)
-    variance = variance[Habit.CONTRARY :]
+    variance = variance[Habit.UNIFORM :]
     own = variance.clip(np.float32(classes[Habit.CONSTANT, -1]))
-    exponent[Habit.CONTRARY :] -= at_own / 2 * (np.log(own) + variance / own)
+    exponent[Habit.UNIFORM :] -= at_own / 2 * (np.log(own) + variance / own)
     exponent -= exponent.max(axis=0)
     likelihood: Singles = np.exp(exponent.clip(-40, out=exponent), out=exponent) * factor
     return likelihood
@@ -139,7 +139,7 @@ def _weigh_classes(moments: Singles, at_class: Singles, classes: Floats) -> tupl
             squares = yy - 2 * slope * xy + slope**2 * xx - steeper * (xy - slope * xx)
             # However slopes may vary, one near 0 does not follow the items.
             shortfall = abs(slope) * max(constants.LEAST_SLOPE - slope * (slope + steeper), 0.0)
-            judged = n if each < Habit.CONTRARY.value else at_class[rater]
+            judged = n if each < Habit.UNIFORM.value else at_class[rater]
             misfit = judged * squares / n / noise + (judged - 2) * log_noise
             misfit += (y - slope * x - bias) ** 2 / of_mean + shortfall**2 * xx / noise
             exponent[each, rater], variance[each, rater] = -misfit / 2, squares / n

@@ -111,13 +111,13 @@ def attention(r, i, y, step, crowd):
     least, steady = step**2 / (2 * np.pi), max(step, c.SAME_WITHIN) ** 2 / (2 * np.pi)
     middle = 0.5 - centre
 
-    def log_likelihood(slope, bias, biases, noise):
+    def log_likelihood(slope, bias, biases, noise, rough=True):
         slopes = abs(slope) * c.SLOPE_SPREAD**2
         widened = noise + slopes * xx
         steeper = slopes * (xy - slope * xx) / widened
         variance = (yy - 2 * slope * xy + slope**2 * xx - steeper * (xy - slope * xx)) / n
         shortfall = abs(slope) * np.maximum(c.LEAST_SLOPE - slope * (slope + steeper), 0)
-        at_own, own = abs(slope) * n * n / (n + c.NOISE_VOTES), np.maximum(variance, steady)
+        at_own, own = rough * n * n / (n + c.NOISE_VOTES), np.maximum(variance, steady)
         misfit = (n - at_own) * (variance / noise + np.log(noise)) + at_own * (variance / own + np.log(own))
         misfit += np.log(widened / noise**2) + shortfall**2 * xx / noise
         return (
@@ -125,9 +125,9 @@ def attention(r, i, y, step, crowd):
             - misfit / 2
         )
 
-    uniform, extreme = (0, middle, 0, 1 / 12 + step / 6), (0, middle, 0, 1 / 4)
-    scattered = 0, 0, raters + items, max(usual + items, least)
-    constant = 0, 0, 1 / 12, steady
+    uniform, extreme = (0, middle, 0, 1 / 12 + step / 6), (0, middle, 0, 1 / 4, False)
+    scattered = 0, 0, raters + items, max(usual + items, least), False
+    constant = 0, 0, 1 / 12, steady, False
     contrary = -1, 0, raters + 4 * middle**2, max(usual, least)
     attentive = [(1, 0, raters, max(usual * level, least)) for level in c.NOISE_LEVELS]
     classes = [uniform, extreme, scattered, constant, contrary, *attentive]

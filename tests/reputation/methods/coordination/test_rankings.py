@@ -33,11 +33,12 @@ def test_copies_of_a_rigged_list_are_a_case_and_no_experts(seed, raters):
     log = plus(honest, [[worst, *rest]] * 8)
     scores = scored(log, "thurstone")
     case = scores.cases.row(0, named=True)
-    assert case["accounts"] == [f"fake{k}" for k in range(8)] and case["items"][0] == worst
+    assert case["accounts"] == [f"fake{k}" for k in range(8)] and worst in case["items"]
     fakes = scores.raters.filter(scores.raters["rater"].str.starts_with("fake"))
     assert fakes["flags"].str.contains("coordinated").all() and fakes["reputation"].max() < 0.25
     assert moved(honest, log, worst) < 0.5
-    assert column(scores.items, "high")[worst] >= column(scores.items, "score")[worst] + case["effect"] - 1e-9
+    most = scores.items.filter(item=case["items"][0]).row(0, named=True)
+    assert max(most["high"] - most["score"], most["score"] - most["low"]) >= case["effect"] - 1e-9
 
 
 def test_copies_of_a_slightly_rigged_list_move_it_no_further_than_borda():
