@@ -256,8 +256,12 @@ def _learn_noise(votes: Votes, board: Board, beliefs: _Beliefs) -> tuple[float, 
         bias += (
             rater.weight * posterior(board.biases, beliefs.bias[each, PRECISION], beliefs.bias[each, PULL])[0]
         )
-        log_noise += rater.weight * math.log(rater.noise)
+        # Unproven raters cannot lower the bar for themselves by being many.
+        granted = rater.granted / rater.weight
+        log_noise += rater.weight * math.log(
+            max(rater.noise, min(granted, constants.UNPROVEN_NOISE * board.crowd_noise))
+        )
         precision += rater.precision
         trusted_slope += rater.precision * rater.slope
-        trusted_log_noise += rater.precision * math.log(rater.granted / rater.weight)
+        trusted_log_noise += rater.precision * math.log(granted)
     return bias, log_noise, precision, trusted_slope, trusted_log_noise

@@ -248,7 +248,10 @@ def fit_skill(r, i, y, step, w, crowd):
         level = np.average(posterior(biases, *raters)[0][r], weights=w)
         qualities = learn(*items, np.ones(i.max() + 1), qualities, crowd.usual)
         biases = learn(*raters, heaviest, biases, c.FINEST_STEP**2)
-        usual, usual_doubt = np.exp(np.average(np.log(noise[r]), weights=w)), np.average(doubt, weights=w)
+        counted = np.maximum(
+            noise, np.minimum(total(r, w * granted) / total(r, w), c.UNPROVEN_NOISE * crowd_noise)
+        )
+        usual, usual_doubt = np.exp(np.average(np.log(counted[r]), weights=w)), np.average(doubt, weights=w)
 
     precision = slope**2 / (granted + doubt + step**2 / 12)
     trusted_slope, blur = np.average(slope, weights=w * precision), posterior(qualities, *items)[1]
