@@ -23,7 +23,7 @@ from reputation.model.definition import Definition
 from reputation.model.scale import Scale
 from reputation.model.snapshot import Ratings
 from reputation.scoring.offline import define
-from reputation.scoring.shortcut import settle
+from reputation.scoring.shortcut import final_ratings as settle
 from reputation.simulation.crowds import FIVE_STARS, long_tailed_crowd
 
 ROUNDS = 5

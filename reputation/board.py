@@ -1,34 +1,29 @@
 """A board in memory, for a program that wants the engine and not the service."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from functools import lru_cache
 from typing import Any, NamedTuple, Unpack
 
-import msgspec
 import numpy as np
 
 from reputation.api import Reading, as_names, as_scale
 from reputation.engine import Engine
 from reputation.errors import InputError
-from reputation.events.decode import decode_event
 from reputation.events.times import unix_seconds
 from reputation.events.types import (
     DEFAULT_BOARD,
     Event,
     Id,
     Order,
-    Ranking,
     Rating,
     Retraction,
     Time,
     Unlisted,
 )
-from reputation.files import check_scale, read_logs
+from reputation.files import check_log, read_logs
 from reputation.files.reading import Readable
+from reputation.model.admission import encode_event, event_misfit
 from reputation.model.batch import Batch
 from reputation.model.definition import Definition
-from reputation.model.logs import RatingLog
 from reputation.model.scale import Scale
 from reputation.model.snapshot import UNDATED
 from reputation.scoring.offline import Scores, gather, score_board
@@ -107,16 +102,8 @@ class Board:
         log, *others = read_logs(source, **reading)
         for stray in {each.board for each in (log, *others)} - {self.name}:
             raise InputError(f"some rows are for the board {stray!r}, and this is {self.name!r}")
-        if not isinstance(log, RatingLog):
-            self.apply(
-                msgspec.structs.replace(each, time=None) if each.time == UNDATED else each
-                for each in log.events
-            )
-            return
-        if self.definition.scale is None:
-            raise self._wrong_kind()
-        check_scale(log, self.definition.scale)
-        self._current().load(replace(log, time=np.where(log.time == UNDATED, self._clock, log.time)))
+        check_log(log, self.definition)
+        self._current().load(log.with_time(np.where(log.time == UNDATED, self._clock, log.time)))
         self._clock = max(self._clock, float(log.time[-1]))
 
     def ban(self, rater: Id) -> None:
@@ -143,13 +130,12 @@ class Board:
 
     def _checked(self, given: Mapping[str, Any] | Event) -> Event:
         """By way of JSON, so that exactly what the stream takes is taken."""
-        event, scale = decode_event(_encode(given)), self.definition.scale
+        _, event = encode_event(given)
         if str(event.board) not in (self.name, DEFAULT_BOARD):
             raise InputError(f"it is for the board {event.board!r}, and this is {self.name!r}")
-        if (isinstance(event, Ranking) or event.item is None) != (scale is None):
-            raise self._wrong_kind()
-        if isinstance(event, Rating) and not _admits(scale, event.value):
-            raise InputError(f"{event.value:.15g} is not on the scale {scale}")
+        if why := event_misfit(self.name, self.definition, event):
+            hint = ": give it a scale, such as Board('1:5:1'), for ratings" * (not self.definition.scale)
+            raise InputError(why.reason + hint)
         return event
 
     def _queue(self, events: list[Event]) -> None:
@@ -168,25 +154,3 @@ class Board:
             self._engine.apply(Batch.of(self._waiting, UNDATED))
             self._waiting = []
         return self._engine
-
-    def _wrong_kind(self) -> InputError:
-        hint = ": give it a scale, such as Board('1:5:1'), for ratings" * (self.definition.scale is None)
-        return InputError(f"this board holds {self.definition.kind}{hint}")
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.generic | np.ndarray):
-        return value.tolist()
-    if isinstance(value, Mapping):
-        return dict(value)
-    if hasattr(value, "isoformat"):  # A pandas timestamp.
-        return value.isoformat()
-    raise InputError(f"an event cannot hold {type(value).__name__} values")
-
-
-_encode = msgspec.json.Encoder(enc_hook=_plain).encode
-
-
-@lru_cache(1024)
-def _admits(scale: Scale, value: float) -> bool:
-    return bool(scale.admits(np.array(value))) if scale.step else scale.low <= value <= scale.high

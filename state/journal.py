@@ -86,7 +86,11 @@ class Journal:
         return self._fold is not None
 
     async def open(self) -> tuple[Engine, Position]:
-        """Fence off earlier owners, then load what they committed."""
+        """Fence off earlier owners, then load what they committed.
+
+        The claim labels the journal with this release's format, which keeps older releases out. The label
+        says nothing of the entries: each shows its own format, and is read in that until a fold replaces it.
+        """
         self._server = await self.store.server_id()
         await read_head(self.store, self.partition)  # A newer format must be refused before any write.
         if not await self.store.redis.eval(_CLAIM, 1, self._key, self.epoch, FORMAT):

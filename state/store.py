@@ -5,7 +5,7 @@ from typing import Any
 
 from state.errors import UnsafeError
 
-FORMAT = 1
+FORMAT = 2
 """The version of everything stored, in Redis and in the ledger."""
 
 

@@ -1,35 +1,36 @@
 """The boards: their definitions, and which events fit them."""
 
 import math
-import shlex
 
 import msgspec
 import numpy as np
 
 from reputation.engine import mizzaro
-from reputation.engine.rows import BOARD, NOTHING, RANKINGS, RATINGS
-from reputation.engine.tables import Column, Table
+from reputation.engine.rows import BOARD, NOTHING
+from reputation.engine.tables import RecordTable, ValueTable
 from reputation.errors import InputError
-from reputation.events.rejection import Cause, Rejection
+from reputation.events.rejection import Rejection
 from reputation.kernels.arrays import Ints, Mask
-from reputation.model.batch import Action, Batch
+from reputation.model.admission import implied_definition, misfit
+from reputation.model.batch import Batch
 from reputation.model.definition import Definition
+from reputation.model.kinds import CODE_OF, KINDS, Action
 from reputation.model.scale import Scale, on_scale
 
 UNKNOWN = 0
 """The row that stands for every board that was never declared, so that stray names cost no memory."""
 
 
-class Declaration(msgspec.Struct, array_like=True):
+class Declaration(msgspec.Struct, forbid_unknown_fields=True):
     name: str
     definition: Definition | None
     """None once the board is deleted."""
 
 
-class Boards(Table):
+class Boards(RecordTable):
     def __init__(self) -> None:
         super().__init__(BOARD)
-        self.declarations: Column[Declaration] = Column(Declaration)
+        self.declarations: ValueTable[Declaration] = ValueTable(Declaration)
         self._by_name: dict[str, int] = {}
         self.declare("", None)
 
@@ -57,10 +58,9 @@ class Boards(Table):
         board = self.rows[row]
         if definition is None:
             board["holds"], board["replaced"], board["banned"] = NOTHING, 0, 0
-        elif (scale := definition.scale) is None:
-            board["holds"] = RANKINGS
         else:
-            board["holds"] = RATINGS
+            board["holds"] = KINDS[definition.kind].code
+        if definition and (scale := definition.scale):
             board["low"], board["high"], board["step"] = scale.low, scale.high, scale.step or math.inf
             board["newcomer"] = mizzaro.PAPER_NEWCOMER if definition.paper else mizzaro.SAFE_NEWCOMER
             board["floor"] = mizzaro.PAPER_FLOOR if definition.paper else mizzaro.SAFE_FLOOR
@@ -68,15 +68,17 @@ class Boards(Table):
         self.declarations.unsaved.add(np.array([row]))
 
     def admit(self, batch: Batch, default_scale: Scale | None) -> tuple[Ints, Mask, list[Rejection]]:
-        """Each event's board, whether the event fits it, and why the others do not."""
+        """Each event's board, whether the event fits it, and why the others do not.
+
+        This is `misfit` for a whole batch at once.
+        """
         row = self._rows_of(batch)
         if len(strays := (self.rows["holds"][row] == NOTHING).nonzero()[0]):
             first = self._declare_by_first_event(batch, strays, default_scale)
-            row = np.where(np.arange(len(batch)) < first[batch.board], UNKNOWN, self._rows_of(batch))
+            row = np.where(np.arange(len(batch)) < first[batch.board.number], UNKNOWN, self._rows_of(batch))
         board = self.rows.take(row)
-        needs = np.where(batch.action >= Action.RANK, RANKINGS, RATINGS)
         in_range = on_scale(batch.value, board["low"], board["high"], board["step"])
-        fits = (board["holds"] == needs) & (in_range | (batch.action != Action.RATE))
+        fits = (board["holds"] == CODE_OF.take(batch.action)) & (in_range | (batch.action != Action.RATE))
         misfits = (~fits).nonzero()[0].tolist()
         return row, fits, [self._reject(batch, event, row[event]) for event in misfits]
 
@@ -84,29 +86,21 @@ class Boards(Table):
         self._by_name = {declared.name: row for row, declared in enumerate(self.declarations.rows)}
 
     def _rows_of(self, batch: Batch) -> Ints:
-        return np.array([self._by_name.get(name, UNKNOWN) for name in batch.boards], np.int32)[batch.board]
+        rows = [self._by_name.get(name, UNKNOWN) for name in batch.board.names]
+        return np.array(rows, np.int32)[batch.board.number]
 
     def _declare_by_first_event(self, batch: Batch, events: Ints, default_scale: Scale | None) -> Ints:
         """Returns, for each of the batch's boards, the event from which on it exists."""
-        action = batch.action[events]
-        able = events[(action == Action.RANK) | ((action < Action.RANK) & (default_scale is not None))]
-        first = np.zeros(len(batch.boards), int)
-        for event in np.sort(able[np.unique(batch.board[able], return_index=True)[1]]):
-            scale = None if batch.action[event] == Action.RANK else default_scale
-            self.declare(batch.boards[batch.board[event]], Definition(scale))
-            first[batch.board[event]] = event
+        implied = [implied_definition(action, default_scale) for action in Action]
+        able = events[np.array(list(map(bool, implied)))[batch.action[events]]]
+        first = np.zeros(len(batch.board.names), int)
+        for event in np.sort(able[np.unique(batch.board.number[able], return_index=True)[1]]):
+            self.declare(batch.board[event], implied[batch.action[event]])
+            first[batch.board.number[event]] = event
         return first
 
     def _reject(self, batch: Batch, event: int, board: int) -> Rejection:
-        name, definition = batch.boards[batch.board[event]], self.declarations.rows[board].definition
-        if definition is None and batch.action[event] == Action.RETRACT_RANKING:
-            return Rejection(event, Cause.UNDECLARED, f"there is no board {name!r} to retract a ranking from")
-        if definition is None:
-            command = f"reputation board {shlex.quote(name)} --scale MIN:MAX[:STEP]"
-            return Rejection(
-                event, Cause.UNDECLARED, f"board {name!r} has no scale: declare it with `{command}`"
-            )
-        if definition.scale is None or batch.action[event] != Action.RATE:
-            return Rejection(event, Cause.WRONG_KIND, f"board {name!r} holds {definition.kind}")
-        reason = f"{batch.value[event]:.15g} is not on the scale {definition.scale} of board {name!r}"
-        return Rejection(event, Cause.OFF_SCALE, reason)
+        definition, action = self.declarations.rows[board].definition, Action(batch.action[event])
+        why = misfit(batch.board[event], definition, action, batch.value.item(event))
+        assert why is not None
+        return Rejection(event, *why)

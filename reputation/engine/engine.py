@@ -1,6 +1,7 @@
 """The engine's verbs: define a board, apply events, ban, delete, take a snapshot."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,24 +11,25 @@ from reputation.engine.rankings import RankingStore
 from reputation.engine.ratings import RatingStore
 from reputation.engine.roster import Roster
 from reputation.engine.rows import ITEM, RATER
-from reputation.engine.tables import Column, Table
+from reputation.engine.tables import RecordTable, ValueTable
 from reputation.errors import InputError
 from reputation.events.rejection import Rejection
 from reputation.kernels.arrays import Ints
 from reputation.kernels.packed_ids import PackedIds
 from reputation.methods import check_method
-from reputation.model.batch import Action, Batch
+from reputation.model.attributes import ITEM_ATTRIBUTES, RATER_ATTRIBUTES
+from reputation.model.batch import Batch
 from reputation.model.definition import Definition
-from reputation.model.logs import Log, RankingLog
+from reputation.model.kinds import CODE_OF, KINDS, Kind
+from reputation.model.logs import Log
 from reputation.model.scale import Scale
-from reputation.model.snapshot import UNDATED, Rankings, Ratings
+from reputation.model.snapshot import Rankings, Ratings
 
 
 class Engine:
     """Boards that share one set of tables, so that a batch costs the same however many boards it spans.
 
     The state depends only on the order of what is applied: not on the clock, nor on where batches are cut.
-    Without `live`, Mizzaro's update is skipped; that is for scoring a file by other methods alone.
 
     >>> from reputation.events.types import Rating
     >>> engine = Engine()
@@ -38,10 +40,13 @@ class Engine:
     array([4.5])
     """
 
-    def __init__(self, live: bool = True) -> None:
-        self.boards, self.raters, self.items = Boards(), Roster(RATER), Roster(ITEM)
-        self.ratings = RatingStore(self.boards, self.raters, self.items, live)
+    def __init__(self) -> None:
+        self.boards = Boards()
+        self.raters, self.items = Roster(RATER, RATER_ATTRIBUTES), Roster(ITEM, ITEM_ATTRIBUTES)
+        self.ratings = RatingStore(self.boards, self.raters, self.items)
         self.rankings = RankingStore(self.boards, self.raters, self.items)
+        self._stores: dict[Kind, Any] = {"ratings": self.ratings, "rankings": self.rankings}
+        """Each has the same verbs."""
 
     def define(self, name: str, definition: Definition) -> None:
         """Make or change a board. A new scale or `paper` reruns Mizzaro's update over what it holds."""
@@ -67,26 +72,16 @@ class Engine:
     def apply(self, batch: Batch, default_scale: Scale | None = None) -> list[Rejection]:
         """Apply the events that fit their boards, and say why the others do not."""
         board, fits, rejections = self.boards.admit(batch, default_scale)
-        is_ranking = batch.action >= Action.RANK
-        if len(rows := (fits & ~is_ranking).nonzero()[0]):
-            ratings, on = batch.take(rows), board[rows]
-            rater, item = self.raters.enrol(on, ratings.rater), self.items.enrol(on, ratings.item)
-            self.ratings.record(rater, item, ratings.value, ratings.time)
-        if len(rows := (fits & is_ranking).nonzero()[0]):
-            self.rankings.record(board[rows], batch.take(rows))
+        needs = CODE_OF.take(batch.action)
+        for kind, store in self._stores.items():
+            if len(rows := (fits & (needs == KINDS[kind].code)).nonzero()[0]):
+                store.apply(board[rows], batch.take(rows))
         self.boards.unsaved.add(board[fits])
         return rejections
 
     def load(self, log: Log) -> None:
         """Apply a log, or the next slice of one, to its board. Its values must be on the board's scale."""
-        board = self.boards.row(log.board)
-        if isinstance(log, RankingLog):
-            self.rankings.record(np.full(len(log), board), Batch.of(log.events, UNDATED))
-            return
-        rater = self.raters.enrol(np.full(len(log.raters), board), PackedIds.of(log.raters)).take(log.rater)
-        item = self.items.enrol(np.full(len(log.items), board), PackedIds.of(log.items)).take(log.item)
-        value, time = (np.require(column, float, ["C", "W"]) for column in (log.value, log.time))
-        self.ratings.record(rater, item, value, time)
+        self._stores[log.kind].load(self.boards.row(log.board), log)
 
     def ban(self, name: str, rater: str, banned: bool = True) -> None:
         """Take a rater's past and future events out of the scores, or put them back."""
@@ -102,13 +97,16 @@ class Engine:
         board = self.boards.row(name)
         if (row := self.items.find(board, item)) is None:
             raise InputError(f"board {name!r} has no item {item!r}")
-        self.ratings.erase(self.ratings.by_item.of(row))
-        self.rankings.erase_item(board, row)
+        for store in self._stores.values():
+            store.erase_item(board, row)
+        self.items.erase_attributes(np.array([row]))
 
     def delete_board(self, name: str) -> None:
         board = self.boards.row(name)
-        self.ratings.erase(self.ratings.by_board.of(board))
-        self.rankings.erase_board(board)
+        for store in self._stores.values():
+            store.erase_board(board)
+        for roster in (self.raters, self.items):
+            roster.erase_attributes(roster.on_board(board))
         raters = self.raters.on_board(board)
         self.raters.rows["banned"][raters] = False
         self.raters.unsaved.add(raters)
@@ -117,7 +115,7 @@ class Engine:
     def size(self, name: str) -> int:
         """The rows that a board takes up, retracted ones too."""
         board = self.boards.find(name) or 0
-        return len(self.ratings.by_board.of(board)) + self.rankings.rows_on(board)
+        return self.ratings.rows_on(board) + self.rankings.rows_on(board)
 
     def replaced(self, name: str) -> int:
         """How many of a board's ratings or rankings another has superseded."""
@@ -132,15 +130,23 @@ class Engine:
     def freeze(self, name: str) -> Callable[[], Ratings | Rankings]:
         """Copy what a snapshot needs. The rest of the work can wait, and be done in any thread."""
         board, definition = self.boards.row(name), self.boards.definition(name)
-        if definition and definition.scale:
-            return self.ratings.freeze(board, definition.scale)
-        return self.rankings.freeze(board, self._banned_on(board))
+        assert definition is not None
+        finish = self._stores[definition.kind].freeze(board, definition, self._banned_on(board))
+        raters, items = self.raters.freeze_attributes(board), self.items.freeze_attributes(board)
+
+        def with_attributes() -> Ratings | Rankings:
+            plain: Ratings | Rankings = finish()
+            return replace(
+                plain, rater_attributes=raters(plain.rater_key), item_attributes=items(plain.item_key)
+            )
+
+        return with_attributes
 
     def ids(self, snapshot: Ratings | Rankings) -> tuple[list[str], list[str]]:
         """The ids of a snapshot's items, and of its raters."""
         return self.items.ids(snapshot.item_key), self.raters.ids(snapshot.rater_key)
 
-    def tables(self) -> dict[str, Table | Column[Any]]:
+    def tables(self) -> dict[str, RecordTable | ValueTable[Any]]:
         """All that must be saved. After restoring them, call `reindex` to derive the rest."""
         return {
             "boards": self.boards,

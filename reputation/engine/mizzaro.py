@@ -99,7 +99,7 @@ def add(live: Live, row: int) -> None:
     sums = _current_sums(live, rating.rater, width)
     weight = max(_score(sums), board.floor) if rater.count else board.newcomer
     _move_item(live, rating, weight, board)
-    rating.weight = weight
+    rating.mizzaro_weight = weight
     rater.count += 1
     rater.ever_live = item.ever_live = True
     sums.steadiness += item.steadiness
@@ -117,7 +117,7 @@ def withdraw(live: Live, row: int) -> None:
     sums.agreement -= item.steadiness * agreement(rating.value, item.score, board.high - board.low)
     sums.withdrawn += item.steadiness
     rater.count -= 1
-    weight, rating.weight = rating.weight, 0.0
+    weight, rating.mizzaro_weight = rating.mizzaro_weight, 0.0
     _move_item(live, rating, -weight, board)
 
 
@@ -142,7 +142,7 @@ def _current_sums(live: Live, rater: int, width: float) -> Any:
         steadiness = agreed = 0.0
         for row in members(live.by_rater, rater):
             rating = live.ratings[row]
-            if rating.weight > 0:
+            if rating.mizzaro_weight > 0:
                 item = live.items[rating.item]
                 steadiness += item.steadiness
                 agreed += item.steadiness * agreement(rating.value, item.score, width)
@@ -170,7 +170,7 @@ def _move_item(live: Live, rating: Any, weight: float, board: Any) -> None:
     width, score, steadiness = board.high - board.low, item.score, item.steadiness
     for row in members(live.watchers, rating.item):
         watched = live.ratings[row]
-        if watched.weight > 0:
+        if watched.mizzaro_weight > 0:
             sums = live.sums[watched.rater]
             before = old_steadiness * agreement(watched.value, old_score, width)
             sums.agreement += steadiness * agreement(watched.value, score, width) - before
@@ -184,7 +184,7 @@ def _sum_item(live: Live, item_row: int) -> None:
     item.score = item.steadiness = item.total = item.withdrawn = 0.0
     for row in members(live.by_item, item_row):
         rating = live.ratings[row]
-        if rating.weight > 0:
+        if rating.mizzaro_weight > 0:
             item.total += rating.value
-            item.steadiness += rating.weight
-            item.score += rating.weight / item.steadiness * (rating.value - item.score)
+            item.steadiness += rating.mizzaro_weight
+            item.score += rating.mizzaro_weight / item.steadiness * (rating.value - item.score)

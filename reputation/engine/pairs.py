@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reputation.engine.tables import Table
+from reputation.engine.tables import RecordTable
 from reputation.kernels.arrays import Ints, Records
 from reputation.kernels.compiled import in_place, inlined, prefetch
 
@@ -14,12 +14,12 @@ class Pairs:
     def __init__(self) -> None:
         self._slots: Ints = np.zeros(0, np.int32)
 
-    def reserve(self, ratings: Table, size: int) -> None:
+    def reserve(self, ratings: RecordTable, size: int) -> None:
         if 2 * size > len(self._slots):
             self._slots = np.zeros(1 << (2 * size).bit_length(), np.int32)
             _index(self._slots, ratings.rows, ratings.size)
 
-    def place(self, ratings: Table, rater: Ints, item: Ints) -> Ints:
+    def place(self, ratings: RecordTable, rater: Ints, item: Ints) -> Ints:
         """The row of each pair. New pairs get empty rows, in order of arrival."""
         ratings.reserve(ratings.size + len(rater))
         self.reserve(ratings, ratings.size + len(rater))

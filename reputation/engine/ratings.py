@@ -12,74 +12,102 @@ from reputation.engine.mizzaro import Live
 from reputation.engine.pairs import Pairs
 from reputation.engine.roster import Roster
 from reputation.engine.rows import RATING
-from reputation.engine.tables import Table, with_room
-from reputation.kernels.arrays import Floats, Ints, Mask, Records
+from reputation.engine.tables import RecordTable, supersedes, with_room
+from reputation.events.types import Rating, optional_fields
+from reputation.kernels.arrays import Floats, Ints, Mask, Records, renumber
 from reputation.kernels.compiled import in_place
-from reputation.model.scale import Scale
-from reputation.model.snapshot import Ratings, renumber
+from reputation.kernels.packed_ids import PackedIds
+from reputation.model.batch import Batch
+from reputation.model.definition import Definition
+from reputation.model.logs import RatingLog
+from reputation.model.snapshot import Ratings
+from reputation.model.table import Table
 
 
-class RatingStore(Table):
-    """Without `live`, Mizzaro's update is skipped, and ratings can only be recorded and read."""
+class RatingStore(RecordTable):
+    """A rating counts unless it is retracted or its rater is banned."""
 
-    def __init__(self, boards: Table, raters: Roster, items: Roster, live: bool) -> None:
-        super().__init__(RATING)
-        self._boards, self._raters, self._items, self._is_live = boards, raters, items, live
+    def __init__(self, boards: RecordTable, raters: Roster, items: Roster) -> None:
+        super().__init__(RATING, optional_fields(Rating))
+        self._boards, self._raters, self._items = boards, raters, items
         self._pairs = Pairs()
         self._sums = np.zeros(0, mizzaro.SUMS)
         self.by_board, self.by_rater, self.by_item, self._watchers = (Lists.empty() for _ in range(4))
 
-    def record(self, rater: Ints, item: Ints, value: Floats, time: Floats) -> None:
-        """Apply ratings in order. A value of NaN retracts."""
-        listed = self.size
-        rows = self._pairs.place(self, rater, item)
-        changed = np.zeros(len(rows), bool)
-        _record(self._live(), self._is_live, listed, rows, value, time, changed)
-        if self._is_live:
-            self.unsaved.add(rows)
-            self._raters.touch(rater[changed])
-            self._items.touch(item[changed])
+    def apply(self, board: Ints, batch: Batch) -> None:
+        """Apply a batch of ratings and their retractions, given each one's board."""
+        self._record(self._raters.enrol(board, batch.rater), self._items.enrol(board, batch.item), batch)
+
+    def load(self, board: int, log: RatingLog) -> None:
+        rater = self._raters.enrol(np.full(len(log.raters), board), PackedIds.of(log.raters))
+        item = self._items.enrol(np.full(len(log.items), board), PackedIds.of(log.items))
+        self._record(rater.take(log.rater), item.take(log.item), log)
+
+    def rows_on(self, board: int) -> int:
+        return len(self.by_board.of(board))
 
     def suspend(self, rows: Ints) -> None:
-        """Stop these ratings counting, but keep them."""
-        rows = rows[self.rows["weight"][rows] > 0]
+        """Take these ratings out of Mizzaro's update, but keep them."""
+        rows = rows[self.rows["mizzaro_weight"][rows] > 0]
         _suspend(self._live(), rows, np.unique(self.rows["rater"][rows]))
         self._touch(rows)
 
     def resume(self, rows: Ints) -> None:
         """Count these ratings again, as if they arrived now, unless their rater is banned."""
         ratings = self.rows.take(rows)
-        idle = (ratings["weight"] == 0) & ~np.isnan(ratings["value"])
+        idle = (ratings["mizzaro_weight"] == 0) & ~np.isnan(ratings["value"])
         rows = rows[idle & (self._raters.rows["banned"][ratings["rater"]] == 0)]
         _resume(self._live(), rows)
         self._touch(rows)
 
-    def erase(self, rows: Ints) -> None:
-        self.suspend(rows)
-        self.rows["value"][rows], self.rows["time"][rows] = math.nan, -math.inf
-        self.unsaved.add(rows)
+    def erase_item(self, board: int, item: int) -> None:
+        self._erase(self.by_item.of(item))
 
-    def freeze(self, board: int, scale: Scale) -> Callable[[], Ratings]:
-        rows, items = self.by_board.of(board), self._items.on_board(board)
+    def erase_board(self, board: int) -> None:
+        self._erase(self.by_board.of(board))
+
+    def freeze(self, board: int, definition: Definition, banned: Ints) -> Callable[[], Ratings]:
+        rows, items, scale = self.by_board.of(board), self._items.on_board(board), definition.scale
+        assert scale is not None
+        if len(banned):
+            rows = rows[self._raters.rows["banned"][self.rows["rater"][rows]] == 0]
         rater, item = np.empty(len(rows), np.int32), np.empty(len(rows), np.int32)
         value, time = np.empty(len(rows)), np.empty(len(rows))
-        size = _copy_counted(self.rows, rows, rater, item, value, time)
+        size = _copy_standing(self.rows, rows, rater, item, value, time)
+        optional = self.attributes and self.read_attributes(rows[~np.isnan(self.rows["value"][rows])])
+        columns: dict[str, Any] = {"value": value[:size], "time": time[:size]} | optional
         item_rows = self._items.rows.take(items)
 
         def finish() -> Ratings:
-            rater_key, rater_number = renumber(rater[:size])
-            item_key, item_number = renumber(item[:size])
+            rater_key, columns["rater"] = renumber(rater[:size])
+            item_key, columns["item"] = renumber(item[:size])
             live = item_rows.take(np.searchsorted(items, item_key))
-            columns = rater_number, item_number, value[:size], time[:size]
-            return Ratings(
-                rater_key, item_key, scale, *columns, live["score"].copy(), live["steadiness"].copy()
-            )
+            score, steadiness = live["score"].copy(), live["steadiness"].copy()
+            return Ratings(rater_key, item_key, scale, score, steadiness, columns=columns)
 
         return finish
 
     def reindex(self) -> None:
         _enlist_all(self._live(), self.size)
         self._pairs.reserve(self, self.size)
+
+    def _record(self, rater: Ints, item: Ints, events: Table) -> None:
+        """Apply ratings in order. A value of NaN retracts."""
+        listed = self.size
+        rows = self._pairs.place(self, rater, item)
+        value, time = (np.require(column, float, ["C", "W"]) for column in (events.value, events.time))
+        won, moved = np.zeros(len(rows), bool), np.zeros(len(rows), bool)
+        _record(self._live(), listed, rows, value, time, won, moved)
+        if self.attributes or events.optional:
+            self.replace_attributes(rows[won], {name: each[won] for name, each in events.optional.items()})
+        self.unsaved.add(rows)
+        self._raters.touch(rater[moved])
+        self._items.touch(item[moved])
+
+    def _erase(self, rows: Ints) -> None:
+        self.suspend(rows)
+        self.rows["value"][rows], self.rows["time"][rows] = math.nan, -math.inf
+        self.erase_attributes(rows)
 
     def _touch(self, rows: Ints) -> None:
         self.unsaved.add(rows)
@@ -98,31 +126,26 @@ class RatingStore(Table):
 
 
 @in_place
-def _record(
-    live: Live, is_live: bool, listed: int, rows: Ints, value: Floats, time: Floats, changed: Mask
-) -> None:
+def _record(live: Live, listed: int, rows: Ints, value: Floats, time: Floats, won: Mask, moved: Mask) -> None:
+    """Marks the events that `won` their rows, and those that `moved` the live scores."""
     for event, row in enumerate(rows):
-        if is_live and event + mizzaro.AHEAD < len(rows):
+        if event + mizzaro.AHEAD < len(rows):
             mizzaro.fetch_ahead(live, rows, event)
         rating = live.ratings[row]
         rater = live.raters[rating.rater]
         if row == listed:
             listed += 1
             append(live.by_board, rater.board, row)
-            if is_live:
-                mizzaro.enlist(live, row)
+            mizzaro.enlist(live, row)
         is_rating = not math.isnan(value[event])
         if is_rating and not math.isnan(rating.value):
             live.boards[rater.board].replaced += 1
-        if time[event] < rating.time:
+        if not supersedes(time[event], rating.time):
             continue
-        rating.time = time[event]
+        rating.time, won[event] = time[event], True
         if value[event] == rating.value:
             continue
-        if not is_live:
-            rating.value, rating.weight = value[event], is_rating
-            continue
-        counted = rating.weight > 0
+        counted = rating.mizzaro_weight > 0
         if counted:
             mizzaro.withdraw(live, row)
         rating.value = value[event]
@@ -130,7 +153,7 @@ def _record(
             mizzaro.add(live, row)
         elif counted:
             mizzaro.reassess(live, rating.rater)
-        changed[event] = counted or rating.weight > 0
+        moved[event] = counted or rating.mizzaro_weight > 0
 
 
 @in_place
@@ -156,11 +179,11 @@ def _enlist_all(live: Live, size: int) -> None:
 
 
 @in_place
-def _copy_counted(ratings: Records, rows: Ints, rater: Ints, item: Ints, value: Floats, time: Floats) -> int:
+def _copy_standing(ratings: Records, rows: Ints, rater: Ints, item: Ints, value: Floats, time: Floats) -> int:
     size = 0
     for row in rows:
         rating = ratings[row]
-        if rating.weight > 0:
+        if not math.isnan(rating.value):
             rater[size], item[size] = rating.rater, rating.item
             value[size], time[size] = rating.value, rating.time
             size += 1

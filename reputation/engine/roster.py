@@ -1,17 +1,19 @@
 """The raters, or the items, of every board: their ids, and a numbered row for each."""
 
 import secrets
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from reputation.engine.lists import Lists, append
-from reputation.engine.tables import Marks, Table
+from reputation.engine.tables import Marks, RecordTable
+from reputation.events.fields import Fields
 from reputation.kernels.arrays import Bytes, Ints
 from reputation.kernels.compiled import in_place, inlined, prefetch
 from reputation.kernels.packed_ids import END, PackedIds
 
-PAGE = np.dtype("V64")
+PAGE = np.dtype([("text", "V64")])
 """The text of the ids is saved in pages of this size."""
 
 _SEED = np.uint64(
@@ -21,16 +23,16 @@ _SCRAMBLE, _HALF = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
 _AHEAD = 8
 
 
-class Roster(Table):
+class Roster(RecordTable):
     """One id on two boards has two rows.
 
     Ids are found through an open-addressed hash table, whose slots hold a hash and a row number plus one.
     A `dict` would wait on memory three times for each, and that was the largest cost of an event.
     """
 
-    def __init__(self, dtype: np.dtype[Any]) -> None:
-        super().__init__(dtype)
-        self.pages = Table(PAGE)
+    def __init__(self, dtype: np.dtype[Any], fields: Fields | None = None) -> None:
+        super().__init__(dtype, fields)
+        self.pages = RecordTable(PAGE)
         self.moved = Marks()
         """The rows whose live values have changed."""
         self._text_size = 0
@@ -57,6 +59,12 @@ class Roster(Table):
             self.pages.unsaved.add(np.arange(first_page, self.pages.size))
             self.unsaved.add(np.arange(size, self.size))
         return rows
+
+    def freeze_attributes(self, board: int) -> Callable[[Ints], dict[str, Any]]:
+        """Copy a board's attributes. The result gives them for some of its rows, in any thread."""
+        rows = self.on_board(board) if self.attributes else np.zeros(0, int)
+        columns = self.read_attributes(rows)
+        return lambda keys: {name: each[np.searchsorted(rows, keys)] for name, each in columns.items()}
 
     def touch(self, rows: Ints) -> None:
         self.unsaved.add(rows)

@@ -1,4 +1,7 @@
-"""The records that the engine keeps. They are stored as they are, so a change here is a new stored format."""
+"""The records that the engine keeps.
+
+The journal stores their columns by name, so a new one needs no new format: in older rows it is zero.
+"""
 
 import numpy as np
 
@@ -11,11 +14,10 @@ BOARD = np.dtype(
         ("floor", "<f8"),  # the least weight of any rating
         ("replaced", "<i8"),  # ratings and rankings that another has superseded
         ("banned", "<i4"),  # how many raters are
-        ("holds", "<i4"),
+        ("holds", "<i4"),  # the code of its kind, or `NOTHING` once it is deleted
     ]
 )
-NOTHING, RATINGS, RANKINGS = range(3)
-"""What a board holds. One that was deleted holds nothing."""
+NOTHING = 0
 
 RATER = np.dtype(
     [
@@ -47,7 +49,7 @@ RATING = np.dtype(
         ("rater", "<u4"),
         ("item", "<u4"),
         ("value", "<f8"),  # NaN once retracted: the row stays, so that an older event changes nothing
-        ("weight", "<f8"),  # the rater's score when the rating arrived, or 0 while it does not count
+        ("mizzaro_weight", "<f8"),  # what it adds to its item's steadiness: the rater's score when it arrived
         ("time", "<f8"),
     ]
 )

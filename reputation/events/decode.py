@@ -1,31 +1,22 @@
-"""From JSON messages to a batch, setting aside the ones that cannot be used."""
+"""From JSON messages to events, setting aside the ones that cannot be used."""
 
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import timedelta
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import msgspec
 import numpy as np
 
 from reputation.errors import InputError
 from reputation.events import limits
+from reputation.events.fields import TEXT
 from reputation.events.rejection import Cause, Rejection
-from reputation.events.types import Event, Ranking, Rating, Retraction
-from reputation.kernels.arrays import Floats, Ints
-from reputation.model.batch import Batch
+from reputation.events.types import FIELDS, Event, Ranking, Rating, Retraction
 
 
 class OversizedError(InputError):
     pass
-
-
-class Decoded(NamedTuple):
-    batch: Batch
-    rows: Ints
-    """The message that each of the batch's rows came from."""
-    rejections: list[Rejection]
 
 
 class _Header(msgspec.Struct):
@@ -57,20 +48,7 @@ def decode_event(message: bytes) -> Event:
     return _decode(message)
 
 
-def decode_batch(messages: Sequence[bytes], arrival: Floats, now: float) -> Decoded:
-    """Decode messages that arrived at the given Unix times. A bad one costs its neighbours nothing."""
-    events, rejections = _decode_all(messages)
-    rows = np.delete(np.arange(len(messages)), [rejection.row for rejection in rejections])
-    batch = Batch.of(events, arrival[rows])
-    early = batch.time > now + limits.SECONDS_AHEAD
-    if early.any():
-        reason = f"its time is more than {timedelta(seconds=limits.SECONDS_AHEAD)} in the future"
-        rejections += [Rejection(row, Cause.FUTURE, reason) for row in rows[early].tolist()]
-        batch, rows = batch.take(np.flatnonzero(~early)), rows[~early]
-    return Decoded(batch, rows, rejections)
-
-
-def _decode_all(messages: Sequence[bytes]) -> tuple[list[Event], list[Rejection]]:
+def decode_all(messages: Sequence[bytes]) -> tuple[list[Event], list[Rejection]]:
     if max(map(len, messages), default=0) <= _SURELY_WITHIN_LIMITS:
         with suppress(*_DECODING_ERRORS):
             return list(map(_decode_rating, messages)), []  # The usual case, with no Python in the loop.
@@ -106,7 +84,7 @@ def _check_limits(message: bytes) -> None:
 
 def _check_numeric_ids(event: Event) -> Event:
     """The schema bounds the length of text, but not the digits of an integer."""
-    ids = [getattr(event, name, None) for name in ("board", "rater", "item", "list")]
+    ids = [getattr(event, name, None) for name, field in FIELDS.items() if field.column.dtype == TEXT]
     listed = event.entries()[0] if isinstance(event, Ranking) else []
     if max(len(str(each)) for each in (*ids, *listed)) > limits.ID_LENGTH:
         raise OversizedError(f"an id has more than {limits.ID_LENGTH} digits")

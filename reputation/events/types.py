@@ -1,15 +1,19 @@
-"""The three events, as they appear on the wire."""
+"""The three events as they appear on the wire, which is the one declaration of their fields."""
 
 import builtins
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Annotated, Literal, TypeAlias
+from itertools import groupby
+from operator import itemgetter
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 import msgspec
 from msgspec import Meta
 
 from reputation.errors import InputError
 from reputation.events import limits
+from reputation.events.fields import TEXT, Column, Fields, fields_of
 
 DEFAULT_BOARD = "default"
 
@@ -18,18 +22,40 @@ Time: TypeAlias = Annotated[datetime, Meta(tz=True)] | float | None
 Unlisted: TypeAlias = Literal["unseen", "below"]
 Order: TypeAlias = list[Id | Annotated[list[Id], Meta(min_length=1)]]
 
+_RATER = Column(
+    TEXT,
+    "user reviewer worker judge annotator voter respondent participant customer member critic juror "
+    "grader evaluator assessor labeler labeller coder uid | subject author person student source from",
+)
+_ITEM = Column(
+    TEXT,
+    "movie product task film book business object candidate entry asin isbn iid sku app game song "
+    "track recipe article post video image document doc restaurant hotel listing anime beer wine stimulus "
+    "alternative option submission project model seller | title question target ratee name team to place",
+)
+_VALUE = Column(
+    "<f8",
+    "rating score stars star starrating overall grade mark points bookrating userrating reviewrating "
+    "reviewscore quality truth gold | label vote answer response judgement judgment relevance liked",
+)
+_TIME = Column(
+    "<f8",
+    "timestamp ts datetime unixtime epoch ratedat unixreviewtime eventtime | date createdat created "
+    "submittedat submitted submittime reviewtime reviewdate ratingdate daterated when updatedat",
+)
+
 
 class _Event(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
-    board: Id = DEFAULT_BOARD
-    time: Time = None
+    board: Annotated[Id, Column(TEXT)] = DEFAULT_BOARD
+    time: Annotated[Time, _TIME] = None
 
 
 class Rating(_Event, tag="rating"):
     """A rater's value for an item. It replaces any with an earlier time."""
 
-    rater: Id
-    item: Id
-    value: float
+    rater: Annotated[Id, _RATER]
+    item: Annotated[Id, _ITEM]
+    value: Annotated[float, _VALUE]
 
 
 class Retraction(_Event, tag="retraction"):
@@ -45,7 +71,7 @@ class Ranking(_Event, tag="ranking"):
 
     rater: Id
     order: Order
-    list: Id | None = None
+    list: Annotated[Id | None, Column(TEXT)] = None
     unlisted: Unlisted = "unseen"
 
     def __post_init__(self) -> None:
@@ -70,3 +96,30 @@ class Ranking(_Event, tag="ranking"):
 
 
 Event: TypeAlias = Rating | Retraction | Ranking
+AnEvent = TypeVar("AnEvent", bound=Event)
+
+FIELDS = fields_of(Rating, Retraction, Ranking)
+OPTIONAL_FIELDS = {
+    name: field
+    for name, field in FIELDS.items()
+    if name not in ("board", "rater", "item", "list", "value", "time")
+}
+"""Those that the engine does not act on. They are carried to the snapshot, and no code names them."""
+
+
+def optional_fields(struct: type[Event]) -> Fields:
+    return {name: field for name, field in OPTIONAL_FIELDS.items() if name in struct.__struct_fields__}
+
+
+def make_event(struct: type[AnEvent], offered: Mapping[str, Any], **fields: Any) -> AnEvent:
+    """An event with the given fields, and with those of the offered ones that it has."""
+    fields |= {name: value for name, value in offered.items() if name in struct.__struct_fields__}
+    return struct(**fields)
+
+
+def order_of(items: Sequence[str], ranks: Sequence[float]) -> Order:
+    """The inverse of `Ranking.entries`."""
+    if len(set(ranks)) == len(ranks):
+        return list(items)
+    ties = ([item for _, item in tie] for _, tie in groupby(zip(ranks, items, strict=True), itemgetter(0)))
+    return [list(tie) if len(tie) > 1 else tie[0] for tie in ties]

@@ -1,20 +1,17 @@
 """From rows in a file's order to one log per board, in time order."""
 
 from collections.abc import Iterator
-from itertools import groupby
-from operator import itemgetter
 
 import numpy as np
 import polars as pl
 
 from reputation.errors import InputError
 from reputation.events import limits
-from reputation.events.types import Order, Ranking, Unlisted
-from reputation.files.cells.ids import Ids
-from reputation.files.rows import Rows
+from reputation.events.types import Ranking, Unlisted, make_event, order_of
 from reputation.files.sheet import quoted
 from reputation.kernels.arrays import Floats, Ints
 from reputation.model.logs import Log, RankingLog, RatingLog
+from reputation.model.table import Ids, Table
 
 
 def in_time_order(time: Floats) -> Ints:
@@ -34,56 +31,36 @@ def by_board(board: Ids, time: Floats) -> Iterator[tuple[str, Ints]]:
     return zip(board.names, np.split(rows, np.bincount(board.number).cumsum()[:-1]), strict=True)
 
 
-def rating_logs(rows: Rows, board: str) -> list[Log]:
-    rater, item = rows.ids["rater"], rows.ids["item"]
-    boards = rows.ids.get("board")
+def rating_logs(rows: Table, board: str, origin: str) -> list[Log]:
+    boards = rows.columns.get("board")
     if boards and len(boards.names) > 1:
-        return [
-            rating_log(
-                name,
-                rater.take(own),
-                item.take(own),
-                rows.number[own],
-                rows.time[own],
-                rows.line[own],
-                rows.origin,
-            )
-            for name, own in by_board(boards, rows.time)
-        ]
-    log = rating_log(
-        boards.names[0] if boards else board, rater, item, rows.number, rows.time, rows.line, rows.origin
-    )
+        return [RatingLog.of(name, rows.take(own), origin) for name, own in by_board(boards, rows.time)]
+    log = RatingLog.of(boards.names[0] if boards else board, rows, origin)
     return [log if (rows.time[1:] >= rows.time[:-1]).all() else log[in_time_order(rows.time)]]
 
 
-def rating_log(
-    board: str, rater: Ids, item: Ids, value: Floats, time: Floats, line: Ints, origin: str
-) -> RatingLog:
-    return RatingLog(board, rater.names, item.names, rater.number, item.number, value, time, line, origin)
-
-
-def ranking_logs(rows: Rows, board: str, unlisted: Unlisted) -> list[Log]:
-    single = np.zeros(len(rows.line), np.int32)
-    ids = {"board": Ids([board], single), "list": Ids([""], single)} | rows.ids
-    entries = pl.DataFrame(
-        {role: each.number for role, each in ids.items()}
-        | {"rank": rows.number, "time": rows.time, "line": rows.line}
-    )
-    entries = _mark_rankings(entries)
-    _check_rankings(entries, ids, rows.origin)
+def ranking_logs(rows: Table, board: str, unlisted: Unlisted, origin: str) -> list[Log]:
+    """A ranking takes its optional fields from the row of its best item."""
+    single = np.zeros(len(rows), np.int32)
+    given = {"board": Ids([board], single), "list": Ids([""], single)} | rows.columns
+    ids = {role: given[role] for role in ("board", "rater", "list", "item")}
+    numbers = {role: each.number for role, each in ids.items()}
+    entries = pl.DataFrame(numbers | {name: given[name] for name in ("rank", "time", "line")})
+    entries = _mark_rankings(entries.with_row_index("row"))
+    _check_rankings(entries, ids, origin)
     logs = [RankingLog(name, []) for name in ids["board"].names]
     raters, lists, items = (ids[role].names for role in ("rater", "list", "item"))
     rankings = (
         entries.sort("rank", "line")
         .group_by("ranking")
-        .agg(pl.col("board", "rater", "list").first(), pl.col("time").max(), "rank", "item")
+        .agg(pl.col("row", "board", "rater", "list").first(), pl.col("time").max(), "rank", "item")
     )
-    for _, on, rater, list_id, time, ranks, listed in rankings.sort("time", "ranking").iter_rows():
-        order = _order(ranks, [items[item] for item in listed])
-        log = logs[on]
-        log.events.append(
-            Ranking(raters[rater], order, lists[list_id] or None, unlisted, board=log.board, time=time)
-        )
+    optional = rows.optional
+    for _, row, on, rater, list_id, time, ranks, listed in rankings.sort("time", "ranking").iter_rows():
+        log, order = logs[on], order_of([items[item] for item in listed], ranks)
+        fields = {"rater": raters[rater], "list": lists[list_id] or None, "board": log.board, "time": time}
+        offered = {name: column.item(row) for name, column in optional.items()}
+        log.events.append(make_event(Ranking, offered, order=order, unlisted=unlisted, **fields))
     return list(logs)
 
 
@@ -114,10 +91,3 @@ def _check_rankings(entries: pl.DataFrame, ids: dict[str, Ids], origin: str) -> 
         if length > limits.LIST_LENGTH:
             problem = f"its ranking lists {length:,} items, and the limit is {limits.LIST_LENGTH:,}"
             raise InputError(f"{origin} {line}: {problem}")
-
-
-def _order(ranks: list[float], items: list[str]) -> Order:
-    if len(set(ranks)) == len(ranks):
-        return list(items)
-    ties = ([item for _, item in tie] for _, tie in groupby(zip(ranks, items, strict=True), itemgetter(0)))
-    return [list(tie) if len(tie) > 1 else tie[0] for tie in ties]

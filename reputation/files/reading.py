@@ -6,14 +6,14 @@ from typing import Any, TypeAlias, get_args
 
 from reputation.errors import InputError
 from reputation.events import limits
-from reputation.events.types import DEFAULT_BOARD, Unlisted
+from reputation.events.types import DEFAULT_BOARD, FIELDS, Unlisted
 from reputation.files.boards import ranking_logs, rating_logs
 from reputation.files.formats.delimited import read_delimited
 from reputation.files.formats.frames import read_parquet, read_table
 from reputation.files.formats.preflib import is_preflib, read_preflib
 from reputation.files.formats.records import holds_events, is_json, read_events, read_records
 from reputation.files.grid import unfold_grid
-from reputation.files.roles import Roles
+from reputation.files.roles import SKIP, Roles
 from reputation.files.rows import read_rows
 from reputation.files.sheet import Notify, Sheet
 from reputation.files.source import Source, open_source
@@ -49,13 +49,16 @@ def read_logs(
     sheet = _sheet(content, roles, notify)
     del content  # So that a large file's bytes are freed as soon as they are parsed.
     rows = read_rows(unfold_grid(sheet) if grid else sheet, roles, board, notify)
-    return ranking_logs(rows, board, unlisted) if rows.ranked else rating_logs(rows, board)
+    if "rank" in rows.columns:
+        return ranking_logs(rows, board, unlisted, sheet.origin)
+    return rating_logs(rows, board, sheet.origin)
 
 
 def read_truth(source: Readable, notify: Notify = lambda guess: None) -> dict[str, Truth]:
     """By board. Rows that name none are under `ANY_BOARD`."""
-    roles = Roles(("item", "value"), {"rater": "-", "list": "-", "time": "-"})
-    return truth_by_board(read_rows(_sheet(_open(source), roles, notify), roles, ANY_BOARD, notify))
+    roles = Roles(("item", "value"), dict.fromkeys(FIELDS.keys() - {"board", "item", "value"}, SKIP))
+    sheet = _sheet(_open(source), roles, notify)
+    return truth_by_board(read_rows(sheet, roles, ANY_BOARD, notify), sheet.origin)
 
 
 def _open(source: Readable) -> Source | Any:

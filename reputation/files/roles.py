@@ -8,26 +8,13 @@ from itertools import product
 from typing import Self
 
 from reputation.errors import InputError
+from reputation.events.fields import TEXT, Column
+from reputation.events.types import FIELDS
 from reputation.files.sheet import Notify, Sheet, Top, quoted
 
-USUAL_NAMES = {
-    "rater": "user reviewer worker judge annotator voter respondent participant customer member critic juror "
-    "grader evaluator assessor labeler labeller coder uid | subject author person student source from",
-    "item": "movie product task film book business object candidate entry asin isbn iid sku app game song "
-    "track recipe article post video image document doc restaurant hotel listing anime beer wine "
-    "stimulus alternative option submission project model seller | title question target ratee name team to "
-    "place",
-    "value": "rating score stars star starrating overall grade mark points bookrating userrating "
-    "reviewrating reviewscore quality truth gold | label vote answer response judgement judgment relevance "
-    "liked",
-    "rank": "ranking position | place order preference",
-    "time": "timestamp ts datetime unixtime epoch ratedat unixreviewtime eventtime | date createdat created "
-    "submittedat submitted submittime reviewtime reviewdate ratingdate daterated when updatedat",
-    "board": "|",
-    "list": "|",
-}
-"""Without case, punctuation or a final `id` or `name`. Those after the bar yield to those before it."""
-ID_ROLES = ("rater", "item", "board", "list")
+ROLES = {name: field.column for name, field in FIELDS.items()}
+ROLES["rank"] = Column("<f8", "ranking position | place order preference")
+"""A file gives a ranking as a row for each item, so `rank` is a role though no event has it."""
 DATE_ORDERS = ("day-first", "month-first")
 SKIP = "-"
 WEAK = 6
@@ -65,8 +52,8 @@ class Roles:
         dates = named.pop("dates", None)
         if dates not in (None, *DATE_ORDERS):
             raise InputError(f"--columns: dates are {' or '.join(DATE_ORDERS)}, not {dates!r}")
-        for role in named.keys() - USUAL_NAMES:
-            raise InputError(f"--columns: there is no role {role!r}: choose from {', '.join(USUAL_NAMES)}")
+        for role in named.keys() - ROLES:
+            raise InputError(f"--columns: there is no role {role!r}: choose from {', '.join(ROLES)}")
         if grid and named:
             raise InputError("--grid takes its ids from the first row and column, so it takes no --columns")
         return cls(named=named, dates=dates, grid=grid)
@@ -162,10 +149,11 @@ def claims(name: str) -> dict[str, int]:
 
 @cache
 def _spellings() -> dict[str, dict[str, int]]:
-    spellings: dict[str, dict[str, int]] = {role: {role: -1} for role in USUAL_NAMES}
-    for role, usual in USUAL_NAMES.items():
-        suffixes = {"id": 0, "": 1, "name": 2} if role in ID_ROLES else {"": 1}
-        for tier, stems in enumerate([role, *usual.split("|")]):
+    usual = {role: column.aliases for role, column in ROLES.items() if column.aliases is not None}
+    spellings: dict[str, dict[str, int]] = {role: {role: -1} for role in usual}
+    for role, aliases in usual.items():
+        suffixes = {"id": 0, "": 1, "name": 2} if ROLES[role].dtype == TEXT else {"": 1}
+        for tier, stems in enumerate([role.replace("_", ""), *aliases.split("|")]):
             for stem, (suffix, form) in product(stems.split(), suffixes.items()):
                 spellings.setdefault(stem + suffix, {}).setdefault(role, 3 * tier + form)
     return spellings

@@ -1,41 +1,29 @@
 """A sheet's rows, checked and put in arrays."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from reputation.errors import InputError
+from reputation.events.types import FIELDS, OPTIONAL_FIELDS
 from reputation.files.cells.buffer import Tape
-from reputation.files.cells.ids import Ids, Numbering, as_ids
+from reputation.files.cells.ids import Numbering, as_ids, as_optional
 from reputation.files.cells.numbers import as_numbers, plain_numbers
 from reputation.files.cells.times import Times
-from reputation.files.roles import ID_ROLES, Roles
+from reputation.files.roles import Roles
 from reputation.files.sheet import LINE, Notify, Sheet
-from reputation.kernels.arrays import Floats, Ints
 from reputation.model.snapshot import UNDATED
+from reputation.model.table import Table
 
 
-@dataclass(frozen=True)
-class Rows:
-    """In the file's order."""
-
-    ids: dict[str, Ids]
-    """By role. A blank `list` is ""."""
-    ranked: bool
-    number: Floats
-    """The ranks if `ranked`, and else the values."""
-    time: Floats
-    line: Ints
-    origin: str
-
-
-def read_rows(sheet: Sheet, roles: Roles, board: str, notify: Notify) -> Rows:
+def read_rows(sheet: Sheet, roles: Roles, board: str, notify: Notify) -> Table:
+    """A column for each role that the sheet fills, with `time` and `line`. A blank `list` is empty text."""
     columns = roles.assign(sheet, notify)
     measure = "rank" if "rank" in columns else "value"
     expected = sheet.expected_rows
-    numberings = {role: Numbering(expected) for role in ID_ROLES if role in columns}
+    numberings = {role: Numbering(expected) for role in FIELDS if role in columns.keys() - {measure, "time"}}
     times, numbers, lines = Times(expected), Tape(float, expected), Tape(np.uint32, expected)
     with ThreadPoolExecutor(1) as helper:  # Ids are numbered on another core, and in order.
         jobs: list[Future[None]] = []
@@ -57,11 +45,15 @@ def read_rows(sheet: Sheet, roles: Roles, board: str, notify: Notify) -> Rows:
     if not len(lines.filled):
         raise InputError(f"{sheet.name} has no rows of data")
     line, blanks = lines.filled, {"board": board, "list": ""}
-    ids = {role: as_ids(cells, role, sheet, line, blanks.get(role)) for role, cells in numberings.items()}
-    time = (
-        times.finish(sheet, line, roles.dates, notify) if "time" in columns else np.full(len(line), UNDATED)
-    )
-    return Rows(ids, measure == "rank", numbers.filled, time, line, sheet.origin)
+    read: dict[str, Any] = {measure: numbers.filled, "line": line}
+    for role, numbering in numberings.items():
+        if role in OPTIONAL_FIELDS:
+            read[role] = as_optional(numbering, role, FIELDS[role], sheet, line)
+        else:
+            read[role] = as_ids(numbering, role, sheet, line, blanks.get(role))
+    dated = "time" in columns
+    read["time"] = times.finish(sheet, line, roles.dates, notify) if dated else np.full(len(line), UNDATED)
+    return Table(columns=read)
 
 
 def _finish(jobs: list[Future[None]]) -> None:

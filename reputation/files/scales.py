@@ -1,13 +1,16 @@
-"""The scale of a log: finding one that fits, and checking one that is given."""
+"""The scale of a log: finding one that fits, and checking the log against one that is given."""
 
 import math
+import time
 
 import numpy as np
 import polars as pl
 
 from reputation.errors import InputError
 from reputation.kernels.arrays import Floats
-from reputation.model.logs import RatingLog
+from reputation.model.admission import NOT_YET, has_come
+from reputation.model.definition import Definition
+from reputation.model.logs import Log, RatingLog
 from reputation.model.scale import LARGEST, NARROWEST, STEP_TOLERANCE, Scale
 
 USUAL_STEPS = (1.0, 0.5, 0.25, 0.2, 0.1)
@@ -40,9 +43,20 @@ def check_scale(log: RatingLog, scale: Scale) -> None:
     if scale.admits(_distinct(log.value)).all():
         return
     rows = np.flatnonzero(~scale.admits(log.value) & ~np.isnan(log.value))
-    row = int(rows[0] if log.line is None else rows[log.line[rows].argmin()])
+    row = int(rows[log.line[rows].argmin()] if "line" in log.columns else rows[0])
     others = f" (and {len(rows) - 1:,} more like it)" if len(rows) > 1 else ""
     raise InputError(f"{log.locate(row)}: {log.value[row]:.15g} is not on the scale {scale}{others}")
+
+
+def check_log(log: Log, definition: Definition) -> None:
+    """Refuse a log with anything that its board would reject, were it sent as events."""
+    if log.kind != definition.kind:
+        raise InputError(f"board {log.board!r} holds {definition.kind}, and the file does not")
+    if log.kind == "ratings" and definition.scale:
+        check_scale(log, definition.scale)
+    if len(log) and not has_come(latest := log.time.max(), time.time()):
+        when = np.datetime64(int(latest), "s")
+        raise InputError(f"board {log.board!r} has a time in the future ({when} UTC): a time {NOT_YET}")
 
 
 def _distinct(value: Floats) -> Floats:

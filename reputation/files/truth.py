@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from reputation.errors import InputError
-from reputation.files.rows import Rows
 from reputation.files.sheet import quoted
+from reputation.model.table import Table
 
 ANY_BOARD = ""
 
@@ -16,14 +16,11 @@ class Truth:
     ranked: bool = False
 
 
-def truth_by_board(rows: Rows) -> dict[str, Truth]:
-    item, board = rows.ids["item"], rows.ids.get("board")
-    truths = {name: Truth({}, rows.ranked) for name in (board.names if board else [ANY_BOARD])}
-    for row, merit in enumerate((-rows.number if rows.ranked else rows.number).tolist()):
-        name = item.names[item.number[row]]
-        truth = truths[board.names[board.number[row]] if board else ANY_BOARD]
-        if truth.merit.setdefault(name, merit) != merit:
-            raise InputError(
-                f"{rows.origin} {rows.line[row]}: an earlier row says otherwise of {quoted(name)}"
-            )
+def truth_by_board(rows: Table, origin: str) -> dict[str, Truth]:
+    board, ranked = rows.columns.get("board"), "rank" in rows.columns
+    truths = {name: Truth({}, ranked) for name in (board.names if board else [ANY_BOARD])}
+    for row, merit in enumerate((-rows.rank if ranked else rows.value).tolist()):
+        item, truth = rows.item[row], truths[board[row] if board else ANY_BOARD]
+        if truth.merit.setdefault(item, merit) != merit:
+            raise InputError(f"{origin} {rows.line[row]}: an earlier row says otherwise of {quoted(item)}")
     return truths

@@ -1,4 +1,4 @@
-"""Names for the kinds of NumPy array that the project passes around."""
+"""Names for the kinds of NumPy array that the project passes around, and a few helpers for them."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias, TypeVar
@@ -24,3 +24,25 @@ def pick(values: Sequence[Value], rows: Ints) -> list[Value]:
 
 def portions(rows: Ints, size: int) -> Iterator[Ints]:
     return (rows[start : start + size] for start in range(0, len(rows), size))
+
+
+def objects(values: Sequence[Any]) -> NDArray[Any]:
+    """An array with one element per value, even where the values are lists."""
+    return np.fromiter(values, object, len(values))
+
+
+def renumber(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys in order, and each key's place among them.
+
+    >>> [part.tolist() for part in renumber(np.array([9, 4, 9]))]
+    [[4, 9], [1, 0, 1]]
+    """
+    span = int(keys.max(initial=0)) + 1
+    if span > 16 * len(keys):  # A small board beside large ones: sorting beats a table of every key.
+        distinct, place = np.unique(keys, return_inverse=True)
+        return distinct.astype(np.int32), place.astype(np.int32)
+    number = np.zeros(span, np.int32)
+    number[keys] = 1
+    distinct = number.nonzero()[0]
+    number[distinct] = np.arange(len(distinct))
+    return distinct.astype(np.int32), number.take(keys)

@@ -53,6 +53,9 @@ class PackedIds:
     def _bounds(self) -> Ints:
         return np.concatenate([[0], (self.text == END).nonzero()[0] + 1])
 
+    def __len__(self) -> int:
+        return len(self._bounds) - 1
+
     def __getitem__(self, row: int) -> str:
         return self.text[self._bounds[row] : self._bounds[row + 1] - 1].tobytes().decode()
 

@@ -1,42 +1,26 @@
 """Events in columns, which is how the ledger keeps them and the engine takes them."""
 
-import enum
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import groupby
 from typing import Any, Self
 
-import msgspec
 import numpy as np
 
 from reputation.events.times import all_unix_seconds
-from reputation.events.types import Event, Id, Ranking, Rating, Retraction
-from reputation.kernels.arrays import Floats, Ints, pick
+from reputation.events.types import OPTIONAL_FIELDS, Event, Ranking, Rating, Retraction, make_event, order_of
+from reputation.kernels.arrays import Floats, Ints, objects
 from reputation.kernels.packed_ids import PackedIds
+from reputation.model.kinds import Action
 from reputation.model.snapshot import UNDATED
+from reputation.model.table import Ids, Table
+
+COLUMNS = {"board", "action", "rater", "item", "value", "time", "order", "ranks", "below", *OPTIONAL_FIELDS}
 
 
-class Action(enum.IntEnum):
-    RATE = 0
-    RETRACT_RATING = 1
-    RANK = 2
-    RETRACT_RANKING = 3
-
-
-class Order(msgspec.Struct, array_like=True, gc=False):
-    items: list[str]
-    ranks: list[int]
-    below: bool
-
-
-@dataclass(frozen=True)
-class Batch:
+class Batch(Table):
     """One row per event, in order of arrival."""
 
-    boards: list[str]
-    board: Ints
-    """A place in `boards`."""
+    board: Ids
     action: Ints
     rater: PackedIds
     item: PackedIds
@@ -44,83 +28,77 @@ class Batch:
     value: Floats
     """NaN for all but ratings."""
     time: Floats
-    orders: dict[int, Order]
-    """By row, for the rankings."""
+    order: Any
+    """A ranking's items, best first. `ranks` has their ranks, and `below` whether the unlisted come last.
+    A batch of nothing but ratings has none of the three."""
 
     @classmethod
     def of(cls, events: Sequence[Event], arrival: Floats | float) -> Self:
         """Events that give no time take `arrival`, in Unix seconds."""
-        action = np.zeros(len(events), np.uint8)
-        rows: list[Any] = list(events)
-        orders = {}
-        for row, event in enumerate(events if set(map(type, events)) != {Rating} else ()):
-            if not isinstance(event, Rating):
-                action[row], subject = _action(event)
-                rows[row] = Rating(event.rater, subject, math.nan, board=event.board, time=event.time)
-                if isinstance(event, Ranking):
-                    orders[row] = Order(*event.entries(), below=event.unlisted == "below")
-        boards, board = _numbered([row.board for row in rows])
-        time = all_unix_seconds([row.time for row in rows])
-        return cls(
-            boards=boards,
-            board=board,
-            action=action,
-            rater=PackedIds.of([row.rater for row in rows]),
-            item=PackedIds.of([row.item for row in rows]),
-            value=np.fromiter([row.value for row in rows], float, len(rows)),
-            time=np.where(np.isnan(time), arrival, np.maximum(time, UNDATED)),
-            orders=orders,
-        )
-
-    def __len__(self) -> int:
-        return len(self.action)
+        time = all_unix_seconds([event.time for event in events])
+        columns = {
+            "board": Ids.of([event.board for event in events]),
+            "rater": PackedIds.of([event.rater for event in events]),
+            "time": np.where(np.isnan(time), arrival, np.maximum(time, UNDATED)),
+        }
+        for name, field in OPTIONAL_FIELDS.items():
+            values = [getattr(event, name, field.default) for event in events]
+            if values.count(field.default) < len(values):
+                columns[name] = field.array(values)
+        only_ratings = set(map(type, events)) <= {Rating}
+        return cls(columns=columns | (_of_ratings(events) if only_ratings else _of_any(events)))
 
     def take(self, rows: Ints) -> Self:
         """Some of the rows, which must ascend."""
-        if len(rows) == len(self):
-            return self
-        used, board = np.unique(self.board[rows], return_inverse=True)
-        rankings = np.flatnonzero(self.action[rows] == Action.RANK).tolist()
-        return type(self)(
-            boards=pick(self.boards, used),
-            board=board.astype(np.int32),
-            action=self.action[rows],
-            rater=self.rater.take(rows),
-            item=self.item.take(rows),
-            value=self.value[rows],
-            time=self.time[rows],
-            orders={row: self.orders[int(rows[row])] for row in rankings},
-        )
+        return self if len(rows) == len(self) else super().take(rows)
+
+    def as_ratings(self, rows: Ints, *further: str) -> Table:
+        """Some ratings and retractions, in any order, as the columns of a `RatingLog`."""
+        ids = {name: Ids.of(self.columns[name].take(rows).tolist()) for name in ("rater", "item")}
+        names = "value", "time", *self.optional, *further
+        return Table(columns=ids | {name: self.columns[name][rows] for name in names})
 
     def event(self, row: int) -> Event:
         """A row as the event that it stands for."""
-        rater, item = self.rater[row], self.item[row]
-        common: dict[str, Any] = {"board": self.boards[self.board[row]], "time": float(self.time[row])}
+        given = {name: column.item(row) for name, column in self.optional.items()}
+        given |= {"board": self.board[row], "rater": self.rater[row], "time": self.time.item(row)}
         match self.action[row]:
             case Action.RATE:
-                return Rating(rater, item, float(self.value[row]), **common)
+                return make_event(Rating, given, item=self.item[row], value=self.value.item(row))
             case Action.RETRACT_RATING:
-                return Retraction(rater, item, **common)
+                return make_event(Retraction, given, item=self.item[row])
             case Action.RETRACT_RANKING:
-                return Retraction(rater, list=item or None, **common)
-        order = self.orders[row]
-        entries = groupby(zip(order.ranks, order.items, strict=True), key=lambda entry: entry[0])
-        ties: list[Any] = [[name for _, name in tie] for _, tie in entries]
-        places = [tie if len(tie) > 1 else tie[0] for tie in ties]
-        return Ranking(rater, places, item or None, "below" if order.below else "unseen", **common)
+                return make_event(Retraction, given, list=self.item[row] or None)
+        order, unlisted = order_of(self.order[row], self.ranks[row]), "below" if self.below[row] else "unseen"
+        return make_event(Ranking, given, order=order, list=self.item[row] or None, unlisted=unlisted)
 
 
-def _numbered(boards: list[Id]) -> tuple[list[str], Ints]:
-    """The distinct names, and each row's place among them."""
-    places: dict[str, int] = {}
-    place = {board: places.setdefault(str(board), len(places)) for board in dict.fromkeys(boards)}
-    if len(places) == 1:
-        return list(places), np.zeros(len(boards), np.int32)
-    return list(places), np.fromiter(map(place.__getitem__, boards), np.int32, len(boards))
+def action_of(event: Event) -> Action:
+    match event:
+        case Rating():
+            return Action.RATE
+        case Ranking():
+            return Action.RANK
+    return Action.RETRACT_RANKING if event.item is None else Action.RETRACT_RATING
 
 
-def _action(event: Retraction | Ranking) -> tuple[Action, str]:
-    if isinstance(event, Retraction) and event.item is not None:
-        return Action.RETRACT_RATING, str(event.item)
-    action = Action.RANK if isinstance(event, Ranking) else Action.RETRACT_RANKING
-    return action, "" if event.list is None else str(event.list)
+def _of_ratings(ratings: Sequence[Any]) -> dict[str, Any]:
+    """What `_of_any` would give, several times faster. Nearly every batch takes this way."""
+    return {
+        "action": np.full(len(ratings), Action.RATE, np.uint8),
+        "item": PackedIds.of([rating.item for rating in ratings]),
+        "value": np.fromiter([rating.value for rating in ratings], float, len(ratings)),
+    }
+
+
+def _of_any(events: Sequence[Any]) -> dict[str, Any]:
+    subjects = [event.list if getattr(event, "item", None) is None else event.item for event in events]
+    entries = [event.entries() if type(event) is Ranking else ((), ()) for event in events]
+    return {
+        "action": np.array(list(map(action_of, events)), np.uint8),
+        "item": PackedIds.of(["" if subject is None else subject for subject in subjects]),
+        "value": np.array([getattr(event, "value", math.nan) for event in events], float),
+        "order": objects([items for items, _ in entries]),
+        "ranks": objects([ranks for _, ranks in entries]),
+        "below": np.array([getattr(event, "unlisted", None) == "below" for event in events]),
+    }

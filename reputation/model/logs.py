@@ -1,54 +1,76 @@
-"""One board's history, as read from a file or simulated: in columns, and in the order it is applied."""
+"""One board's history, as read from a file or simulated, in the order that it is applied."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Self, TypeAlias
+from functools import cached_property
+from typing import ClassVar, Literal, Self, TypeAlias
 
+import msgspec
 import numpy as np
 
-from reputation.events.types import Ranking, Retraction
-from reputation.kernels.arrays import Floats, Ints, Mask
+from reputation.events.times import all_unix_seconds
+from reputation.events.types import Event, Ranking, Rating, Retraction, make_event
+from reputation.kernels.arrays import Floats, Ints, Mask, pick
+from reputation.model.snapshot import UNDATED
+from reputation.model.table import Table
 
 
 @dataclass(frozen=True)
-class RatingLog:
-    """Row `k` says that `raters[rater[k]]` gave `items[item[k]]` a `value[k]`, or retracted it if NaN."""
+class RatingLog(Table):
+    """Row `k` says that `raters[rater[k]]` gave `items[item[k]]` a `value[k]`, or retracted it if NaN.
 
+    `time` is Unix seconds, or `UNDATED`. A log from a file has `line` too, which says where each row is.
+    """
+
+    kind: ClassVar[Literal["ratings"]] = "ratings"
     board: str
     raters: list[str]
     items: list[str]
-    rater: Ints
-    item: Ints
-    value: Floats
-    time: Floats
-    """Unix seconds, or `UNDATED`."""
-    line: Ints | None = None
-    """Where each row is in its file, if it came from one."""
     origin: str = "row"
     """What `line` counts, such as "ratings.csv, line"."""
 
-    def __len__(self) -> int:
-        return len(self.value)
+    @classmethod
+    def of(cls, board: str, rows: Table, origin: str = "row") -> Self:
+        """From a table whose `rater` and `item` are `Ids`."""
+        columns = {name: column for name, column in rows.columns.items() if name not in ("board", "list")}
+        columns |= {"rater": rows.rater.number, "item": rows.item.number}
+        return cls(board, rows.rater.names, rows.item.names, origin, columns=columns)
 
     def __getitem__(self, rows: slice | Ints | Mask) -> Self:
-        rater, item, value, time = self.rater[rows], self.item[rows], self.value[rows], self.time[rows]
-        line = None if self.line is None else self.line[rows]
-        return replace(self, rater=rater, item=item, value=value, time=time, line=line)
+        return replace(self, columns={name: column[rows] for name, column in self.columns.items()})
 
     def pairs(self) -> Ints:
         """A number for each row's rater and item."""
-        pair = np.multiply(self.rater, len(self.items), dtype=np.int64)
+        pair: Ints = np.multiply(self.rater, len(self.items), dtype=np.int64)
         pair += self.item
         return pair
 
     def locate(self, row: int) -> str:
         """Where a user will find this row."""
-        return f"{self.origin} {row + 1 if self.line is None else self.line[row]}"
+        return f"{self.origin} {self.line[row] if 'line' in self.columns else row + 1}"
+
+    def with_time(self, time: Floats) -> Self:
+        return self.with_columns(time=time)
+
+    def as_events(self) -> Iterator[Event]:
+        """Each states its board and its time, so an undated row cannot pass for a new one."""
+        ids, optional = (pick(self.raters, self.rater), pick(self.items, self.item)), self.optional
+        rows = zip(*ids, self.value.tolist(), self.time.tolist(), strict=True)
+        for row, (rater, item, value, time) in enumerate(rows):
+            if not (optional or math.isnan(value)):
+                yield Rating(rater, item, value, board=self.board, time=time)
+                continue
+            given = {name: column.item(row) for name, column in optional.items()} | {"value": value}
+            struct = Retraction if math.isnan(value) else Rating
+            yield make_event(struct, given, rater=rater, item=item, board=self.board, time=time)
 
 
 @dataclass(frozen=True)
 class RankingLog:
-    """Rankings and their retractions. An event with no time is `UNDATED`."""
+    """Rankings and their retractions, which differ too much in length to be rows."""
 
+    kind: ClassVar[Literal["rankings"]] = "rankings"
     board: str
     events: list[Ranking | Retraction]
 
@@ -57,6 +79,25 @@ class RankingLog:
 
     def __getitem__(self, rows: slice) -> Self:
         return replace(self, events=self.events[rows])
+
+    @cached_property
+    def time(self) -> Floats:
+        """Unix seconds, or `UNDATED`."""
+        return np.nan_to_num(all_unix_seconds([event.time for event in self.events]), nan=UNDATED)
+
+    @cached_property
+    def items(self) -> list[str]:
+        orders = (event.entries()[0] for event in self.events if type(event) is Ranking)
+        return list({item: None for order in orders for item in order})
+
+    def with_time(self, time: Floats) -> Self:
+        timed = zip(self.events, time.tolist(), strict=True)
+        events = [msgspec.structs.replace(each, board=self.board, time=at) for each, at in timed]
+        return replace(self, events=events)
+
+    def as_events(self) -> Iterator[Event]:
+        """Each states its board and its time, so an undated one cannot pass for a new one."""
+        return iter(self.with_time(self.time).events)
 
 
 Log: TypeAlias = RatingLog | RankingLog

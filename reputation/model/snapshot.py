@@ -1,12 +1,15 @@
 """What a batch pass reads: one board at one moment, copied out of the engine."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from reputation.kernels.arrays import Floats, Ints, Mask
+from reputation.model.attributes import ITEM_ATTRIBUTES, RATER_ATTRIBUTES
 from reputation.model.scale import Scale
+from reputation.model.table import Table
 
 UNDATED = -62135596800.0
 """The time of a row that has none: the start of year 1, so older than any real event."""
@@ -22,6 +25,18 @@ class Snapshot:
 
     rater_key: Ints
     item_key: Ints
+    rater_attributes: dict[str, Any] = field(default_factory=dict, kw_only=True)
+    item_attributes: dict[str, Any] = field(default_factory=dict, kw_only=True)
+
+    @property
+    def raters(self) -> Table:
+        """A row for each rater, with a column for each attribute."""
+        return Table(columns={"key": self.rater_key} | self.rater_attributes, fields=RATER_ATTRIBUTES)
+
+    @property
+    def items(self) -> Table:
+        """A row for each item, with a column for each attribute."""
+        return Table(columns={"key": self.item_key} | self.item_attributes, fields=ITEM_ATTRIBUTES)
 
     @property
     def n_raters(self) -> int:
@@ -33,14 +48,16 @@ class Snapshot:
 
 
 @dataclass(frozen=True)
-class Ratings(Snapshot):
+class Ratings(Snapshot, Table):
     """The ratings that count, at most one per rater and item, in the order that the pairs first arrived."""
 
+    kind: ClassVar[Literal["ratings"]] = "ratings"
     scale: Scale
-    rater: Ints
-    item: Ints
-    value: Floats
-    time: Floats
+    # These four are among its `columns`, and are named here for their types.
+    rater: Ints = field(init=False)
+    item: Ints = field(init=False)
+    value: Floats = field(init=False)
+    time: Floats = field(init=False)
     """Unix seconds, or `UNDATED`."""
     live_score: Floats
     """Each item's Mizzaro score, which the engine keeps up to date."""
@@ -65,6 +82,8 @@ class Ratings(Snapshot):
 class Rankings(Snapshot):
     """The rankings that count. List `k` is the entries `start[k]:start[k + 1]`, best first."""
 
+    kind: ClassVar[Literal["rankings"]] = "rankings"
+    scale: ClassVar[None] = None
     rater: Ints
     """Per list."""
     below: Mask
@@ -76,6 +95,12 @@ class Rankings(Snapshot):
     """Per entry."""
     rank: Ints
     """Per entry: never falls within a list, and equal ranks tie. Only the order of ranks has meaning."""
+    optional: dict[str, Any] = field(default_factory=dict, kw_only=True)
+
+    @property
+    def lists(self) -> Table:
+        """A row for each list, with a column for each optional field of a ranking."""
+        return Table(columns={"rater": self.rater, "time": self.time} | self.optional)
 
     @cached_property
     def rater_count(self) -> Ints:
@@ -84,20 +109,3 @@ class Rankings(Snapshot):
     @cached_property
     def item_count(self) -> Ints:
         return np.bincount(self.item, minlength=self.n_items)
-
-
-def renumber(keys: Ints) -> tuple[Ints, Ints]:
-    """The distinct keys in order, and each key's place among them.
-
-    >>> [part.tolist() for part in renumber(np.array([9, 4, 9]))]
-    [[4, 9], [1, 0, 1]]
-    """
-    span = int(keys.max(initial=0)) + 1
-    if span > 16 * len(keys):  # A small board beside large ones: sorting beats a table of every key.
-        distinct, place = np.unique(keys, return_inverse=True)
-        return distinct.astype(np.int32), place.astype(np.int32)
-    number = np.zeros(span, np.int32)
-    number[keys] = 1
-    distinct = number.nonzero()[0]
-    number[distinct] = np.arange(len(distinct))
-    return distinct.astype(np.int32), number.take(keys)

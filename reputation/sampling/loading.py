@@ -3,17 +3,17 @@
 from reputation.engine import Engine
 from reputation.errors import InputError
 from reputation.model.definition import Definition
-from reputation.model.logs import Log, RankingLog
+from reputation.model.logs import Log
 from reputation.model.snapshot import Rankings
 
 
 def load_rankings(log: Log) -> tuple[Rankings, list[str], list[str]]:
     """The snapshot at the end of a log, with the ids of its items and of its raters."""
-    if not isinstance(log, RankingLog):
-        raise InputError(f"board {log.board!r} holds ratings, not rankings")
-    engine = Engine(live=False)
-    engine.define(log.board, Definition())
+    if log.kind != "rankings":
+        raise InputError(f"board {log.board!r} holds {log.kind}, not rankings")
+    engine = Engine()
+    engine.define(log.board, Definition(kind=log.kind))
     engine.load(log)
     rankings = engine.snapshot(log.board)
-    assert isinstance(rankings, Rankings)
+    assert rankings.kind == "rankings"
     return rankings, *engine.ids(rankings)

@@ -8,16 +8,17 @@ import numpy as np
 import polars as pl
 
 from reputation.engine import Engine
-from reputation.errors import InputError
+from reputation.errors import InputError, ReputationError
 from reputation.files.scales import check_scale, infer_scale
 from reputation.files.sheet import Notify
 from reputation.kernels.arrays import Floats, Ints, pick
-from reputation.methods import check_method, default_method
+from reputation.methods import check_method, needs_engine
 from reputation.model.definition import Definition
-from reputation.model.logs import Log, RankingLog, RatingLog
+from reputation.model.kinds import KINDS
+from reputation.model.logs import Log
 from reputation.model.scale import Scale
-from reputation.scoring.passes import Verdict, run_pass
-from reputation.scoring.shortcut import settle
+from reputation.scoring.passes import Verdict, failure_note, run_pass
+from reputation.scoring.shortcut import final_ratings
 from reputation.scoring.tables import case_table, item_table, rater_table
 
 
@@ -37,6 +38,8 @@ class BoardScores:
 
     def by_method(self) -> Floats:
         """A row of scores for each method, as if it were the one that decides."""
+        for method, error in self.verdict.failures.items():
+            raise ReputationError(f"the methods cannot be compared, as {method} {failure_note(error)}")
         return np.array(
             [fit.estimate if fit.score is None else fit.score for fit in self.verdict.fits.values()]
         )
@@ -63,7 +66,7 @@ class Scores:
         tables = []
         for each in self.boards:
             if each.item_ids and each.verdict.cases is None:
-                default = default_method(each.definition.kind)
+                default = KINDS[each.definition.kind].default_method
                 raise InputError(f"only the method {default} finds cases: add it to the methods")
             tables.append(case_table(each.board, each.item_ids, each.rater_ids, each.verdict.cases or []))
         return _stack(tables)
@@ -74,8 +77,8 @@ class Scores:
 
 def define(log: Log, scale: Scale | None, paper: bool = False, beta: float = 1.0) -> Definition:
     """The definition of a log's board. Without a scale, one is inferred."""
-    if isinstance(log, RankingLog):
-        return Definition(None, paper=paper, beta=beta)
+    if log.kind == "rankings":
+        return Definition(kind=log.kind, paper=paper, beta=beta)
     if scale:
         check_scale(log, scale)
     return Definition(scale or infer_scale(log), paper=paper, beta=beta)
@@ -84,7 +87,7 @@ def define(log: Log, scale: Scale | None, paper: bool = False, beta: float = 1.0
 def define_boards(
     logs: Sequence[Log], scale: Scale | None, paper: bool, beta: float, notify: Notify
 ) -> list[tuple[Log, Definition]]:
-    if scale and all(isinstance(log, RankingLog) for log in logs):
+    if scale and not any(KINDS[log.kind].has_scale for log in logs):
         raise InputError("rankings have no scale: leave it out")
     boards = [(log, define(log, scale, paper, beta)) for log in logs]
     inferred = {log.board: [inference_note(each.scale)] for log, each in boards if each.scale and not scale}
@@ -97,10 +100,6 @@ def inference_note(scale: Scale) -> str:
     return f"inferred the scale {scale}"
 
 
-def engine_for(methods: Sequence[str]) -> Engine:
-    return Engine(live=_needs_every_rating(methods))
-
-
 def score_board(engine: Engine, board: str, methods: Sequence[str] = ()) -> BoardScores:
     definition, snapshot = engine.boards.definition(board), engine.snapshot(board)
     assert definition is not None
@@ -111,11 +110,11 @@ def score_board(engine: Engine, board: str, methods: Sequence[str] = ()) -> Boar
 def score_log(log: Log, definition: Definition, methods: Sequence[str] = ()) -> BoardScores:
     for method in methods:
         check_method(definition.kind, method)
-    if isinstance(log, RatingLog) and definition.scale and not _needs_every_rating(methods):
-        snapshot, replaced = settle(log, definition.scale)
+    if log.kind == "ratings" and definition.scale and not needs_engine(log.kind, methods):
+        snapshot, replaced = final_ratings(log, definition.scale)
         ids = _named(log.items, snapshot.item_key), _named(log.raters, snapshot.rater_key)
         return BoardScores(log.board, definition, *ids, run_pass(snapshot, definition, methods), replaced)
-    engine = engine_for(methods)
+    engine = Engine()
     engine.define(log.board, definition)
     engine.load(log)
     return score_board(engine, log.board, methods)
@@ -150,11 +149,6 @@ def merge_notes(by_board: Mapping[str, Sequence[str]]) -> list[str]:
 
 def some_of(names: Sequence[str]) -> str:
     return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
-
-
-def _needs_every_rating(methods: Sequence[str]) -> bool:
-    """Only Mizzaro does. No methods means all of them."""
-    return not methods or "mizzaro" in methods
 
 
 def _named(names: list[str], keys: Ints) -> list[str]:

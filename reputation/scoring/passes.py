@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reputation.kernels.arrays import Floats, Ints
-from reputation.methods import METHODS, default_method, load_method
+from reputation.methods import METHODS, check_method, load_method
 from reputation.methods.fit import Case, Fit
 from reputation.model.definition import Definition
+from reputation.model.kinds import KINDS
 from reputation.model.snapshot import Rankings, Ratings
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
@@ -31,6 +32,8 @@ class Verdict:
     raters: Columns
     """`count, reputation, flags`, `bias, noise, group` where they apply, and one per judging method."""
     notes: list[str]
+    failures: dict[str, Exception]
+    """What each method raised, if it did. It then has no fit and no column."""
 
     @property
     def cases(self) -> list[Case] | None:
@@ -44,14 +47,29 @@ def run_pass(
     definition: Definition,
     methods: Sequence[str] = (),
 ) -> Verdict:
-    """Run the given methods, the first deciding, or else all of them."""
-    deciding = methods[0] if methods else definition.method or default_method(definition.kind)
-    names = list(dict.fromkeys(methods or METHODS[definition.kind]))
-    fits = {name: _fit(name, snapshot, definition) for name in names}
-    notes = _notes(fits)
-    if isinstance(snapshot, Rankings):
+    """Run the given methods, the first deciding, or else all of them. Raises only if every one does."""
+    kind = KINDS[definition.kind]
+    chosen = methods[0] if methods else definition.method or kind.default_method
+    fits, failures = {}, {}
+    for name in dict.fromkeys(methods or METHODS[definition.kind]):
+        check_method(definition.kind, name)
+        try:
+            fits[name] = _fit(name, snapshot, definition)
+        except Exception as error:
+            failures[name] = error
+    if not fits:
+        raise failures[chosen]
+    deciding = next(name for name in (chosen, kind.default_method, kind.baseline, *fits) if name in fits)
+    notes = [f"{name} {failure_note(error)}" for name, error in failures.items()]
+    notes += [f"{deciding} decides in place of {chosen}"] * (deciding != chosen) + _notes(fits)
+    if snapshot.kind == "rankings":
         notes += _disagreement(fits)
-    return Verdict(deciding, fits, _items(snapshot, fits, deciding), _raters(snapshot, fits, deciding), notes)
+    items, raters = _items(snapshot, fits, deciding), _raters(snapshot, fits, deciding)
+    return Verdict(deciding, fits, items, raters, notes, failures)
+
+
+def failure_note(error: Exception) -> str:
+    return f"failed ({type(error).__name__}: {error})"
 
 
 def ranks(score: Floats) -> Ints:

@@ -9,25 +9,28 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from reputation.kernels.arrays import Ints
+from reputation.kernels.arrays import Ints, renumber
 from reputation.model.logs import RatingLog
 from reputation.model.scale import Scale
-from reputation.model.snapshot import Ratings, renumber
+from reputation.model.snapshot import Ratings
 
 
-def settle(log: RatingLog, scale: Scale) -> tuple[Ratings, int]:
+def final_ratings(log: RatingLog, scale: Scale) -> tuple[Ratings, int]:
     """The ratings that count, keyed by their places in the log's lists, and how many were replaced."""
-    log, replaced = _latest(replace(log, line=None))
+    log, replaced = _latest(
+        replace(log, columns={name: each for name, each in log.columns.items() if name != "line"})
+    )
     counts = ~np.isnan(log.value)
     log = log if counts.all() else log[counts]
     (rater_key, rater), (item_key, item) = _in_use(log.rater), _in_use(log.item)
     value, time = (np.require(column, float, ["C", "W"]) for column in (log.value, log.time))
     not_live = np.zeros(len(item_key))
-    return Ratings(rater_key, item_key, scale, rater, item, value, time, not_live, not_live), replaced
+    columns = log.columns | {"rater": rater, "item": item, "value": value, "time": time}
+    return Ratings(rater_key, item_key, scale, not_live, not_live, columns=columns), replaced
 
 
 def _latest(log: RatingLog) -> tuple[RatingLog, int]:
-    """Each pair's last value and time, in the place of its first row."""
+    """Each pair's last row, which in a log is its latest, in the place of its first."""
     ordered = log.pairs()
     ordered.sort()
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
@@ -38,10 +41,10 @@ def _latest(log: RatingLog) -> tuple[RatingLog, int]:
     rows = rows[np.argsort(pair[rows], kind="stable")]
     follows = np.diff(pair[rows], prepend=-1) == 0
     first, last = rows[~follows], rows[~np.roll(follows, -1)]
-    value, time, kept = log.value.copy(), log.time.copy(), np.ones(len(log), bool)
-    value[first], time[first], kept[rows[follows]] = value[last], time[last], False
+    source, kept = np.arange(len(log), dtype=np.uint32), np.ones(len(log), bool)
+    source[first], kept[rows[follows]] = last, False
     rated = ~np.isnan(log.value[rows])
-    return replace(log, value=value, time=time)[kept], int(np.sum(follows & rated & np.roll(rated, 1)))
+    return log.take(source[kept]), int(np.sum(follows & rated & np.roll(rated, 1)))
 
 
 def _in_use(number: Ints) -> tuple[Ints, Ints]:

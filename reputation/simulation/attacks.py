@@ -121,14 +121,12 @@ def _merge(
     time = log.time[after]
     if burst and time[0] != UNDATED:
         time += np.floor(random.uniform(0, min(BURST_DAYS * DAY, log.time[-1] - time[0]), size))
-    both = RatingLog(
-        log.board,
-        log.raters + accounts,
-        log.items,
-        np.concatenate([log.rater, len(log.raters) + votes.account]).astype(np.int32),
-        np.concatenate([log.item, votes.item]).astype(np.int32),
-        np.concatenate([log.value, votes.value]),
-        np.concatenate([log.time, time]),
-    )
+    fake = {name: log.fields[name].defaults(size) for name in log.optional}
+    fake |= {"rater": len(log.raters) + votes.account, "item": votes.item, "value": votes.value, "time": time}
+    columns = {
+        name: np.append(log.columns[name], each.astype(log.columns[name].dtype))
+        for name, each in fake.items()
+    }
+    both = RatingLog(log.board, log.raters + accounts, log.items, columns=columns)
     place = np.concatenate([np.arange(len(log)), after + random.random(size)])
     return both[np.lexsort((place, both.time))]

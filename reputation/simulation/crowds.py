@@ -147,4 +147,5 @@ def _log(
     board: str, raters: int, items: int, rater: Ints, item: Ints, value: Floats, time: Floats
 ) -> RatingLog:
     rater_ids, item_ids = [f"r{k + 1}" for k in range(raters)], [f"i{k + 1}" for k in range(items)]
-    return RatingLog(board, rater_ids, item_ids, rater.astype(np.int32), item.astype(np.int32), value, time)
+    columns = {"rater": rater.astype(np.int32), "item": item.astype(np.int32), "value": value, "time": time}
+    return RatingLog(board, rater_ids, item_ids, columns=columns)

@@ -13,7 +13,7 @@ from reputation.model.snapshot import UNDATED
 
 def log_table(log: Log) -> pl.DataFrame:
     """Columns that would say nothing are left out."""
-    table = _ratings(log) if isinstance(log, RatingLog) else _rankings(log)
+    table = _ratings(log) if log.kind == "ratings" else _rankings(log)
     return _on_board(table.select(column for column in table if column.count()), log.board)
 
 
@@ -33,7 +33,7 @@ def _rankings(log: RankingLog) -> pl.DataFrame:
     rows = [
         (event.rater, event.list, item, rank + 1)
         for event in log.events
-        if isinstance(event, Ranking)
+        if type(event) is Ranking
         for item, rank in zip(*event.entries(), strict=True)
     ]
     return pl.DataFrame(rows, {"rater": str, "list": str, "item": str, "rank": int}, orient="row")

@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import repeat
 
 import msgspec
@@ -12,15 +12,14 @@ import numpy as np
 from reputation.engine import Engine
 from reputation.errors import InputError
 from reputation.events import limits
-from reputation.events.times import all_unix_seconds
-from reputation.events.types import Event, Rating, Retraction
-from reputation.files import check_scale
-from reputation.kernels.arrays import Floats, pick
+from reputation.files import check_log
+from reputation.kernels.arrays import Floats
 from reputation.model.definition import Definition
-from reputation.model.logs import Log, RatingLog
+from reputation.model.logs import Log
 from reputation.model.scale import Scale
 from reputation.model.snapshot import UNDATED
 from reputation.scoring.offline import define, inference_note
+from reputation.scoring.shortcut import final_ratings
 from state.scoreboard.read import read_summary
 from stream_app.admin.control import Control
 from stream_app.kafka.clients import NO_HEADERS, send_all
@@ -38,7 +37,7 @@ async def declare_boards(control: Control, logs: Sequence[Log], scale: Scale | N
     """
     commands, inferred = [], set()
     for log in logs:
-        _check_limits(log)
+        _check_size(log)
         known = await read_summary(control.store, log.board)
         definition = known.definition if known else define(log, scale)
         _check_fit(log, definition, scale)
@@ -63,7 +62,7 @@ async def send_logs(
 
     Returns each board's last offset, by partition of the events topic.
     """
-    times = [_times(log) for log in logs]
+    times = [log.time for log in logs]
     origin = min((each[each > UNDATED].min(initial=math.inf) for each in times), default=math.inf)
     started = time.monotonic()
     sent: dict[str, dict[int, int]] = {}
@@ -87,58 +86,27 @@ async def send_logs(
 
 
 def _check_fit(log: Log, definition: Definition, given: Scale | None) -> None:
-    if isinstance(log, RatingLog) != (definition.kind == "ratings"):
-        raise InputError(f"board {log.board!r} holds {definition.kind}, and the file does not")
-    if isinstance(log, RatingLog) and definition.scale:
-        if given and given != definition.scale:
-            raise InputError(
-                f"board {log.board!r} has the scale {definition.scale}: `reputation board` changes it"
-            )
-        check_scale(log, definition.scale)
-
-
-def _check_limits(log: Log) -> None:
-    times = _times(log)
-    if len(times) and times[-1] > time.time() + limits.SECONDS_AHEAD:
-        when = np.datetime64(int(times[-1]), "s")
+    if log.kind == "ratings" and definition.scale and given and given != definition.scale:
         raise InputError(
-            f"board {log.board!r} has a time in the future ({when} UTC), which would freeze its rating"
+            f"board {log.board!r} has the scale {definition.scale}: `reputation board` changes it"
         )
-    if not isinstance(log, RatingLog) and max(map(len, _encode(log)), default=0) > limits.EVENT_BYTES:
+    check_log(log, definition)
+
+
+def _check_size(log: Log) -> None:
+    if log.kind == "rankings" and max(map(len, _encode(log)), default=0) > limits.EVENT_BYTES:
         raise InputError(f"board {log.board!r} has a ranking of more than {limits.EVENT_BYTES:,} bytes")
 
 
-def _times(log: Log) -> Floats:
-    if isinstance(log, RatingLog):
-        return log.time
-    return np.nan_to_num(all_unix_seconds([event.time for event in log.events]), nan=UNDATED)
-
-
 def _encode(log: Log) -> list[bytes]:
-    return _encode_lines(list(_events(log))).splitlines()
-
-
-def _events(log: Log) -> Iterator[Event]:
-    """Every event states its time, so an undated row cannot pass for a new one."""
-    board, times = log.board, _times(log).tolist()
-    if not isinstance(log, RatingLog):
-        yield from (
-            msgspec.structs.replace(each, board=board, time=at)
-            for each, at in zip(log.events, times, strict=True)
-        )
-        return
-    for rater, item, value, at in zip(
-        pick(log.raters, log.rater), pick(log.items, log.item), log.value.tolist(), times, strict=True
-    ):
-        if math.isnan(value):
-            yield Retraction(rater, item, board=board, time=at)
-        else:
-            yield Rating(rater, item, value, board=board, time=at)
+    return _encode_lines(list(log.as_events())).splitlines()
 
 
 def count_replaced(log: Log) -> int:
     """How many of a log's ratings or rankings another in it supersedes."""
-    engine = Engine(live=False)
-    engine.define(log.board, Definition(Scale(0, 1) if isinstance(log, RatingLog) else None))
+    if log.kind == "ratings":
+        return final_ratings(log, Scale(0, 1))[1]
+    engine = Engine()
+    engine.define(log.board, Definition(kind=log.kind))
     engine.load(log)
     return engine.replaced(log.board)

@@ -86,11 +86,10 @@ def replay(
 def _read_board(name: str) -> "tuple[Log, Definition]":
     import numpy as np
 
-    from reputation.model.logs import RatingLog
     from stream_app.ledger.history import read_history
     from stream_app.settings import Settings
 
     log, definition = run(read_history(Settings(), name))
-    if isinstance(log, RatingLog) and definition.scale:  # An earlier scale allowed values since replaced.
+    if log.kind == "ratings" and definition.scale:  # An earlier scale allowed values since replaced.
         log = log[definition.scale.admits(log.value) | np.isnan(log.value)]
     return log, definition

@@ -101,13 +101,12 @@ def _attack(
 ) -> "tuple[Log, pl.DataFrame]":
     import polars as pl
 
-    from reputation.model.logs import RatingLog
     from reputation.scoring.offline import define
     from reputation.simulation.attacks import add_attack
 
     accounts = []
     for attack in attacks:
-        if not isinstance(log, RatingLog) or not (scale := define(log, scale).scale):
+        if log.kind != "ratings" or not (scale := define(log, scale).scale):
             raise InputError("attacks can be added to ratings only")
         attacked = add_attack(log, scale, attack, seed)
         log = attacked.log

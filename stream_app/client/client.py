@@ -9,11 +9,13 @@ from redis.exceptions import RedisError
 
 from reputation.errors import InputError, ReputationError
 from reputation.events.types import Event, Id, Ranking, Rating, Retraction, Time, Unlisted
+from reputation.model.admission import encode_event, event_misfit, implied_definition
+from reputation.model.batch import action_of
 from reputation.model.definition import Definition
+from reputation.model.kinds import KIND_OF
 from reputation.model.scale import Scale
 from state.scoreboard.read import read_summary
 from state.store import Store
-from stream_app.client.checks import encode_event, misfit
 from stream_app.client.outbox import Outbox
 from stream_app.client.subscription import OutputTopic, Update, read_updates
 from stream_app.kafka import clients
@@ -85,7 +87,7 @@ class Client:
         for event in events:
             message, read = encode_event(event)
             board = str(read.board)
-            if self._store and (board not in self._definitions or misfit(read, self._definitions[board])):
+            if self._store and (board not in self._definitions or self._misfit(board, read)):
                 await self._check_afresh(self._store, board, read)
             if self._outbox.full:
                 await self._outbox.make_room()
@@ -131,12 +133,18 @@ class Client:
                 f"cannot look up board {board!r} in Redis (REPUTATION_REDIS): {error} "
                 "To send with Kafka alone, use connect(check_boards=False)."
             ) from None
-        definition = summary.definition if summary else None
-        if not summary and self._settings.default_scale and not isinstance(event, Ranking):
-            definition = Definition(self._settings.default_scale)
-        self._definitions[board] = definition
-        if problem := misfit(event, definition):
-            raise InputError(f"board {board!r} {problem}")
+        self._definitions[board] = summary.definition if summary else None
+        if reason := self._misfit(board, event):
+            raise InputError(reason)
+
+    def _misfit(self, board: str, event: Event) -> str | None:
+        if not (definition := self._definitions[board]):
+            action = action_of(event)
+            if KIND_OF[action] == "rankings":  # A ranking that is still on its way may declare the board.
+                return None
+            definition = implied_definition(action, self._settings.default_scale)
+        why = event_misfit(board, definition, event)
+        return why and why.reason + ", or with `declare`" * (definition is None)
 
     async def _close(self) -> None:
         try:

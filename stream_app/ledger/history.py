@@ -1,16 +1,18 @@
 """Reads one board's history back out of the ledger, without writing anything."""
 
-from dataclasses import replace
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
 from reputation.errors import InputError
-from reputation.events.times import unix_seconds
-from reputation.events.types import Rating
-from reputation.kernels.arrays import pick
-from reputation.model.batch import Action, Batch, Order
+from reputation.kernels.packed_ids import PackedIds
+from reputation.model.batch import Batch
 from reputation.model.definition import Definition
+from reputation.model.kinds import KIND_OF, Action
 from reputation.model.logs import Log, RankingLog, RatingLog
+from reputation.model.snapshot import UNDATED
+from reputation.model.table import Ids, Table
 from stream_app.kafka.topics import find_topics
 from stream_app.ledger.records import Claim, Delete, Events, Record
 from stream_app.ledger.replica import Replica
@@ -34,8 +36,8 @@ class _History:
 
     def add(self, offset: int, record: Record) -> None:
         if isinstance(record, Events):
-            if self._board in record.batch.boards:
-                mine = record.batch.board == record.batch.boards.index(self._board)
+            if self._board in (boards := record.batch.board).names:
+                mine = boards.number == boards.names.index(self._board)
                 events, rejections = self._replica.apply_events(record.take(mine.nonzero()[0]))
                 accepted = np.delete(np.arange(len(events.batch)), [each.row for each in rejections])
                 self._batches.append(events.batch.take(accepted))
@@ -51,38 +53,34 @@ class _History:
         if definition is None:
             raise InputError(f"there is no board {self._board!r}")
         banned = set(engine.banned(self._board))
-        batches = [
-            batch.take(np.flatnonzero([id_ not in banned for id_ in batch.rater])) for batch in self._batches
-        ]
-        if definition.scale:
+        batches = [_without(batch, batch.rater, banned) for batch in self._batches]
+        if definition.kind == "ratings":
             return _rating_log(self._board, batches), definition
-        events = [batch.event(row) for batch in batches for row in range(len(batch))]
-        rankings = [event for event in events if not isinstance(event, Rating)]
-        rankings.sort(key=lambda event: unix_seconds(event.time))
-        return RankingLog(self._board, rankings), definition
+        events: list[Any] = [batch.event(row) for batch in batches for row in range(len(batch))]
+        return RankingLog(self._board, sorted(events, key=attrgetter("time"))), definition
 
 
 def _rating_log(board: str, batches: list[Batch]) -> RatingLog:
-    raters: dict[str, int] = {}
-    items: dict[str, int] = {}
-    rater = np.array(
-        [raters.setdefault(id_, len(raters)) for batch in batches for id_ in batch.rater], np.int32
-    )
-    item = np.array([items.setdefault(id_, len(items)) for batch in batches for id_ in batch.item], np.int32)
-    value = np.concatenate([np.zeros(0), *(batch.value for batch in batches)])
-    time = np.concatenate([np.zeros(0), *(batch.time for batch in batches)])
-    log = RatingLog(board, list(raters), list(items), rater, item, value, time)
-    return log[np.argsort(time, kind="stable")]
+    batches = batches or [Batch.of([], UNDATED)]
+    columns: dict[str, Any] = {
+        name: Ids.of([id_ for batch in batches for id_ in batch.columns[name]]) for name in ("rater", "item")
+    }
+    for name in {"value", "time"}.union(*(batch.optional for batch in batches)):
+        columns[name] = np.concatenate([getattr(batch, name) for batch in batches])
+    log = RatingLog.of(board, Table(columns=columns))
+    return log[np.argsort(log.time, kind="stable")]
+
+
+def _without(batch: Batch, column: PackedIds, ids: set[str]) -> Batch:
+    return batch.take(np.flatnonzero([id_ not in ids for id_ in column]))
 
 
 def _without_item(batch: Batch, item: str) -> Batch:
     """A ranking that listed nothing else becomes a retraction, since it still replaced the one before."""
-    action, orders = batch.action.copy(), {}
-    for row, order in batch.orders.items():
-        kept = np.flatnonzero([listed != item for listed in order.items])
-        if len(kept):
-            orders[row] = Order(pick(order.items, kept), pick(order.ranks, kept), order.below)
-        else:
-            action[row] = Action.RETRACT_RANKING
-    others = (action >= Action.RANK) | np.array([id_ != item for id_ in batch.item], bool)
-    return replace(batch, action=action, orders=orders).take(others.nonzero()[0])
+    if not len(batch) or KIND_OF[batch.action[0]] == "ratings":
+        return _without(batch, batch.item, {item})
+    for row in np.flatnonzero(batch.action == Action.RANK):
+        if item in (order := batch.order[row]):
+            del batch.ranks[row][order.index(item)], order[order.index(item)]
+            batch.action[row] = Action.RANK if order else Action.RETRACT_RANKING
+    return batch

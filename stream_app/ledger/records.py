@@ -3,30 +3,35 @@
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias, cast
 
 import msgspec
 import numpy as np
 from aiokafka import ConsumerRecord, TopicPartition
 
 from reputation.kernels.arrays import Ints
-from reputation.kernels.packed_ids import PackedIds
-from reputation.model.batch import Batch, Order
-from reputation.model.definition import Kind
+from reputation.model.batch import COLUMNS, Batch
+from reputation.model.kinds import Kind
 from reputation.model.scale import Scale
+from state.columns import StoredColumns, pack_columns, unpack_columns
 from state.errors import UnsafeError
 from state.position import Fingerprint
 from state.store import FORMAT, check_format
 from stream_app.kafka.clients import MESSAGE_BYTES, Headers
+from stream_app.ledger import format_1
 
 
-class Claim(msgspec.Struct, tag="claim"):
+class _Stored(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """A later release may add fields. This one reads its records until one of those is given a value."""
+
+
+class Claim(_Stored, tag="claim"):
     """A worker takes the partition over. The record's offset is that owner's epoch."""
 
     worker: str
 
 
-class Define(msgspec.Struct, tag="define"):
+class Define(_Stored, tag="define"):
     """Makes a board, or changes the fields that are given."""
 
     board: str
@@ -38,20 +43,20 @@ class Define(msgspec.Struct, tag="define"):
     only_if_new: bool = False
 
 
-class Ban(msgspec.Struct, tag="ban"):
+class Ban(_Stored, tag="ban"):
     board: str
     rater: str
     banned: bool = True
 
 
-class Delete(msgspec.Struct, tag="delete"):
+class Delete(_Stored, tag="delete"):
     """Deletes an item or, with none, the board."""
 
     board: str
     item: str | None = None
 
 
-class Refresh(msgspec.Struct, tag="refresh"):
+class Refresh(_Stored, tag="refresh"):
     """Changes nothing, but like any command brings the board's next pass forward."""
 
     board: str
@@ -74,35 +79,28 @@ class Round(msgspec.Struct):
 
 @dataclass(frozen=True)
 class Events:
-    """A batch, and where in the events topic each of its rows came from."""
+    """A batch whose columns `source` and `offset` say where in the events topic each row came from.
+
+    Within one source partition, the offsets ascend.
+    """
 
     batch: Batch
-    source: Ints
-    """Partition numbers. Each one's offsets ascend."""
-    offset: Ints
     round: Round
 
     def take(self, rows: Ints) -> Self:
-        if len(rows) == len(self.batch):
-            return self
-        return type(self)(self.batch.take(rows), self.source[rows], self.offset[rows], self.round)
+        return type(self)(self.batch.take(rows), self.round)
 
 
 Record: TypeAlias = Events | Claim | Command
 
 
-class _PackedEvents(msgspec.Struct, tag="events"):
-    boards: list[str]
-    rater: bytes
-    item: bytes
-    orders: dict[int, Order]
-    columns: list[bytes]
-    """Board, action, value, time, source and offset, in the types of `_COLUMNS`."""
+class _StoredEvents(_Stored, tag="events"):
+    columns: StoredColumns
     round: Round
 
 
-_COLUMNS = "<i4", "u1", "<f8", "<f8", "<i4", "<i8"
-_decode = msgspec.msgpack.Decoder(_PackedEvents | Claim | Command).decode
+_STORED: Any = _StoredEvents | Claim | Command
+_decode = msgspec.msgpack.Decoder(_STORED).decode
 
 
 def partition_of(board: str, partitions: int) -> int:
@@ -124,7 +122,7 @@ def encode(record: Record) -> Iterator[bytes]:
     if not isinstance(record, Events):
         yield msgspec.msgpack.encode(record)
         return
-    message = msgspec.msgpack.encode(_pack(record))
+    message = msgspec.msgpack.encode(_StoredEvents(pack_columns(record.batch.columns), record.round))
     if len(message) <= MESSAGE_BYTES or len(record.batch) == 1:
         yield message
     else:
@@ -139,21 +137,16 @@ def decode(message: ConsumerRecord, source: TopicPartition, partitions: int) -> 
         raise UnsafeError(f"{where} holds a record that this service did not write")
     check_format(int(stated["format"]), where)
     check_partition_count(source.topic, int(stated["partitions"]), partitions)
-    record: _PackedEvents | Claim | Command = _decode(message.value)
-    return _unpack(record) if isinstance(record, _PackedEvents) else record
-
-
-def _pack(events: Events) -> _PackedEvents:
-    batch = events.batch
-    arrays = batch.board, batch.action, batch.value, batch.time, events.source, events.offset
-    columns = [np.asarray(array, kind).tobytes() for array, kind in zip(arrays, _COLUMNS, strict=True)]
-    raters, items = batch.rater.text.tobytes(), batch.item.text.tobytes()
-    return _PackedEvents(batch.boards, raters, items, batch.orders, columns, events.round)
-
-
-def _unpack(packed: _PackedEvents) -> Events:
-    columns = zip(packed.columns, _COLUMNS, strict=True)
-    board, action, value, time, source, offset = (np.frombuffer(data, kind).copy() for data, kind in columns)
-    raters, items = PackedIds.from_bytes(packed.rater), PackedIds.from_bytes(packed.item)
-    batch = Batch(packed.boards, board, action, raters, items, value, time, packed.orders)
-    return Events(batch, source, offset, packed.round)
+    try:
+        if int(stated["format"]) == 1:
+            record = msgspec.convert(format_1.upgrade(msgspec.msgpack.decode(message.value)), _STORED)
+        else:
+            record = _decode(message.value)
+    except msgspec.ValidationError as error:
+        raise UnsafeError(
+            f"{where} holds a record that this release does not know ({error}): upgrade"
+        ) from None
+    if not isinstance(record, _StoredEvents):
+        return cast(Record, record)
+    columns = unpack_columns(record.columns, {*COLUMNS, "source", "offset"}, where)
+    return Events(Batch(columns=columns), record.round)

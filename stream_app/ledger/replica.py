@@ -1,6 +1,7 @@
 """The state that one ledger partition describes. It is a function of the records alone."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -52,9 +53,9 @@ class Replica:
         """An intake that restarts sends some rows again, cut into other batches. So compare row by row."""
         position, new = self.position, np.ones(len(events.batch), bool)
         for partition, read in events.round.last_read.items():
-            source, rows = (events.round.generation, partition), events.source == partition
+            source, rows = (events.round.generation, partition), events.batch.source == partition
             position.last_read[source] = max(read, position.last_read.get(source, read))
-            if len(offsets := events.offset[rows]):
+            if len(offsets := events.batch.offset[rows]):
                 watermark = position.watermarks.get(source, -1)
                 new[rows] = offsets > watermark
                 position.watermarks[source] = max(watermark, int(offsets[-1]))
@@ -70,6 +71,6 @@ class Replica:
         only_for_rankings = command.method in METHODS["rankings"].keys() - METHODS["ratings"].keys()
         if not (old or command.scale or kind == "rankings" or only_for_rankings):
             raise InputError(f"board {board!r} is new: give it a scale, or say that it holds rankings")
-        given = {name: getattr(command, name) for name in Definition.__struct_fields__}
-        changes = {name: value for name, value in given.items() if value is not None}
+        given = {name: getattr(command, name) for name in Definition.__struct_fields__} | {"kind": kind}
+        changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
         self.engine.define(board, Definition(**msgspec.structs.asdict(old or Definition()) | changes))

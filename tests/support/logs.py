@@ -19,9 +19,8 @@ def rating_log(rows, board="default"):
     """From `(rater, item, value, time)` tuples in time order."""
     raters, items, value, time = zip(*rows, strict=True)
     (raters, rater), (items, item) = (np.unique(ids, return_inverse=True) for ids in (raters, items))
-    return RatingLog(
-        board, raters.tolist(), items.tolist(), rater, item, np.array(value, float), np.array(time, float)
-    )
+    columns = {"rater": rater, "item": item, "value": np.array(value, float), "time": np.array(time, float)}
+    return RatingLog(board, raters.tolist(), items.tolist(), columns=columns)
 
 
 histories = st.lists(

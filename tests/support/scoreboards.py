@@ -24,7 +24,8 @@ def log_of(board, ratings):
     rater = np.array([raters.index(each[0]) for each in ratings], np.int32)
     item = np.array([items.index(each[1]) for each in ratings], np.int32)
     value = np.array([each[2] for each in ratings], float)
-    return RatingLog(board, raters, items, rater, item, value, np.arange(len(ratings), dtype=float))
+    columns = {"rater": rater, "item": item, "value": value, "time": np.arange(len(ratings), dtype=float)}
+    return RatingLog(board, raters, items, columns=columns)
 
 
 def snapshot_of(log, definition):

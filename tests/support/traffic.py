@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from reputation.engine import Engine
-from reputation.events.decode import decode_batch
+from reputation.model.admission import decode_batch
 from reputation.scoring.offline import gather, score_board
 from state.scoreboard.read import read_summaries
 from state.scoreboard.tables import read_table

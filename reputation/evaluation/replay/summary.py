@@ -10,15 +10,15 @@ import polars as pl
 from reputation.errors import InputError
 from reputation.evaluation.measures import STABILITY, Measure
 from reputation.evaluation.replay.resistance import resist
-from reputation.evaluation.replay.unfolding import BoardReplay, item_names, unfold
+from reputation.evaluation.replay.unfolding import BoardReplay, unfold
 from reputation.files import ANY_BOARD, Truth
 from reputation.methods import METHODS, check_method
-from reputation.model.definition import Definition, Kind
-from reputation.model.logs import Log, RatingLog
+from reputation.model.definition import Definition
+from reputation.model.kinds import KINDS, Kind
+from reputation.model.logs import Log
 from reputation.scoring.offline import merge_notes, some_of
 from reputation.simulation import Attack
 
-BASELINES: dict[Kind, str] = {"ratings": "mean", "rankings": "borda"}
 MOST_CHECKPOINTS = 1000
 STANDARD_ERRORS = 2.09
 """Student's t at 95%, for a jackknife over 20 groups."""
@@ -43,7 +43,7 @@ class Replay:
 
     @property
     def baseline(self) -> str:
-        return BASELINES[self.kind]
+        return KINDS[self.kind].baseline
 
     @property
     def best(self) -> str | None:
@@ -94,7 +94,7 @@ def replay_logs(
 ) -> Replay:
     """The plain mean, or Borda for rankings, always runs. Each checkpoint and attack calls `advance`."""
     kind, attacks = _check(boards, methods, checkpoints, attacks), list(dict.fromkeys(attacks))
-    methods = list(dict.fromkeys([BASELINES[kind], *(methods or METHODS[kind])]))
+    methods = list(dict.fromkeys([KINDS[kind].baseline, *(methods or METHODS[kind])]))
     known, notes = match_truth(boards, truths) if truths else ({}, [])
     replays, tables = [], []
     for log, definition in boards:
@@ -138,7 +138,7 @@ def match_truth(
     for log, definition in boards:
         under = log.board if log.board in truths else ANY_BOARD
         merit = truths[under].merit if under in truths else {}
-        if shared := {name: merit[name] for name in item_names(log) if name in merit}:
+        if shared := {name: merit[name] for name in log.items if name in merit}:
             known[log.board] = Truth(shared, truths[under].ranked)
             used |= {(under, name) for name in shared}
             if (scale := definition.scale) and not truths[under].ranked:
@@ -164,7 +164,7 @@ def _board_table(
     columns = {measure.name: trial.measure(measure).tolist() for measure, trial in replay.trials.items()}
     columns[STABILITY.name] = stability[STABILITY.name].to_list()
     for attack in attacks:
-        assert isinstance(replay.log, RatingLog)
+        assert replay.log.kind == "ratings"
         columns |= resist(replay.log, replay.scores, attack, seed)
         advance(1)
     return pl.DataFrame(columns).cast(pl.Float64).fill_nan(None).insert_column(0, stability["method"])

@@ -11,13 +11,15 @@ from reputation.engine import Engine
 from reputation.evaluation import measures
 from reputation.evaluation.measures import Measure
 from reputation.evaluation.replay.trials import Trial, listed_pairs, thinned
-from reputation.events.types import Ranking
 from reputation.files import Truth
 from reputation.kernels.arrays import Floats, Ints
+from reputation.methods import needs_engine
 from reputation.model.definition import Definition
-from reputation.model.logs import Log, RankingLog, RatingLog
-from reputation.model.snapshot import UNDATED, Rankings
-from reputation.scoring.offline import BoardScores, engine_for, score_board
+from reputation.model.kinds import KINDS
+from reputation.model.logs import Log, RankingLog
+from reputation.model.snapshot import UNDATED
+from reputation.sampling.loading import load_rankings
+from reputation.scoring.offline import BoardScores, score_board, score_log
 from reputation.scoring.passes import ranks
 
 
@@ -42,13 +44,16 @@ def unfold(
     advance: Callable[[int], None],
 ) -> BoardReplay:
     """Each pass starts cold, so the last gives what `score` gives for the whole log."""
-    engine, examiner = engine_for(methods), _Examiner(log, truth)
+    engine, examiner = Engine(), _Examiner(log, truth)
     engine.define(log.board, definition)
     ends = [-(-len(log) * step // checkpoints) for step in range(checkpoints + 1)]
     history, forecasts = [], []
     for step in range(1, checkpoints + 1):
-        engine.load(log[ends[step - 1] : ends[step]])
-        scores = score_board(engine, log.board, methods)
+        if log.kind == "ratings" and not needs_engine(log.kind, methods):
+            scores = score_log(log[: ends[step]], definition, methods)
+        else:
+            engine.load(log[ends[step - 1] : ends[step]])
+            scores = score_board(engine, log.board, methods)
         examiner.observe(scores)
         forecasts.append(examiner.forecast(ends[step], ends[min(step + 1, checkpoints)]))
         trials = examiner.against_truth() | forecasts[-1]
@@ -62,24 +67,16 @@ def unfold(
     return BoardReplay(log, truth, scores, history, examiner.against_truth() | throughout)
 
 
-def item_names(log: Log) -> list[str]:
-    if isinstance(log, RatingLog):
-        return log.items
-    return list(
-        {item: None for each in log.events if isinstance(each, Ranking) for item in each.entries()[0]}
-    )
-
-
 class _Examiner:
     """Holds every method's latest scores, for all the items that the log will ever name, and sets trials."""
 
     def __init__(self, log: Log, truth: Truth | None) -> None:
         self._log, self._truth = log, truth
-        self._place = {name: place for place, name in enumerate(item_names(log))}
+        self._place = {name: place for place, name in enumerate(log.items)}
         self._items = np.arange(len(self._place))
         self._merit = np.array([truth.merit.get(name, np.nan) for name in self._place] if truth else [])
         self._scores: list[Floats] = []
-        if isinstance(log, RatingLog):
+        if log.kind == "ratings":
             self._is_new = pl.Series(log.pairs()).is_first_distinct().to_numpy()
 
     def observe(self, board: BoardScores) -> None:
@@ -90,7 +87,7 @@ class _Examiner:
     def against_truth(self) -> dict[Measure, Trial]:
         if self._truth is None:
             return {}
-        comparable = isinstance(self._log, RatingLog) and not self._truth.ranked
+        comparable = KINDS[self._log.kind].has_scale and not self._truth.ranked
         apt = [measures.DELTA_Q] * comparable + [measures.TAU, measures.TOP_AUC]
         return dict.fromkeys(apt, Trial.of(self._scores[-1], self._merit, self._items))
 
@@ -103,20 +100,15 @@ class _Examiner:
     def forecast(self, start: int, end: int) -> dict[Measure, Trial]:
         """The events up to the next checkpoint, but for changes of mind about a rating already seen."""
         log, score = self._log, self._scores[-1]
-        if isinstance(log, RankingLog):
+        if log.kind == "rankings":
             return {measures.PAIRS_WRONG: self._forecast_rankings(log[start:end], start)}
         rows = thinned(start + np.flatnonzero(self._is_new[start:end]))
         trial = Trial.of(score[:, log.item[rows]], log.value[rows], log.item[rows])
         return dict.fromkeys([measures.FORECAST_ERROR, measures.FORECAST_TAU], trial)
 
     def _forecast_rankings(self, log: RankingLog, start: int) -> Trial:
-        engine, score = Engine(live=False), self._scores[-1]
-        engine.define(log.board, Definition())
-        if len(log):
-            engine.load(log)
-        lists = engine.snapshot(log.board)
-        assert isinstance(lists, Rankings)
-        item = self._places(engine.ids(lists)[0])[lists.item]
+        (lists, item_ids, _), score = load_rankings(log), self._scores[-1]
+        item = self._places(item_ids)[lists.item]
         winner, loser, owner = listed_pairs(lists, max(len(self._place), 1), item)
         rows = thinned(np.arange(len(owner)))
         lead = np.round(score[:, winner[rows]] - score[:, loser[rows]], 10)
@@ -127,5 +119,4 @@ class _Examiner:
 
 
 def _time(log: Log, end: int) -> float | None:
-    time = log.time[end - 1] if isinstance(log, RatingLog) else log.events[end - 1].time
-    return float(time) if isinstance(time, int | float) and time != UNDATED else None
+    return None if log.time[end - 1] == UNDATED else float(log.time[end - 1])

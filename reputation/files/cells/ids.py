@@ -1,37 +1,24 @@
 """Columns of ids, as numbers into a list of the distinct ones."""
 
 import secrets
-from typing import Any, NamedTuple, Self
+from typing import Any
 
+import msgspec
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from reputation.events import limits
+from reputation.events.fields import Field
 from reputation.files.cells.buffer import Tape
 from reputation.files.sheet import Sheet, quoted, trimmed
-from reputation.kernels.arrays import Ints, Records, pick
+from reputation.kernels.arrays import Ints, Records
 from reputation.kernels.compiled import in_place, inlined, prefetch
-from reputation.model.snapshot import renumber
+from reputation.model.table import Ids
 
 AHEAD = 24
 SLOT = np.dtype([("hash", "u8"), ("number", "i4")])
 """`number` is one more than the id's, so that 0 marks a free slot."""
-
-
-class Ids(NamedTuple):
-    names: list[str]
-    number: Ints
-
-    @classmethod
-    def of(cls, ids: list[str]) -> Self:
-        places: dict[str, int] = {}
-        number = np.array([places.setdefault(name, len(places)) for name in ids], np.int32)
-        return cls(list(places), number)
-
-    def take(self, rows: Ints) -> Self:
-        """Some rows, with only the names that they use."""
-        used, number = renumber(self.number[rows])
-        return type(self)(pick(self.names, used), number)
 
 
 class Numbering:
@@ -78,6 +65,18 @@ def as_ids(cells: Numbering, role: str, sheet: Sheet, line: Ints, blank: str | N
         names, renumbered = merged.finish()
         number = renumbered[number]
     return Ids(names.to_list(), number)
+
+
+def as_optional(cells: Numbering, name: str, field: Field, sheet: Sheet, line: Ints) -> NDArray[Any]:
+    """The column of an optional field, checked as the stream checks it. An empty cell takes the default."""
+    written, values = as_ids(cells, name, sheet, line, blank=""), []
+    for number, cell in enumerate(written.names):
+        try:
+            values.append(msgspec.convert(cell, field.type, strict=False) if cell else field.default)
+        except msgspec.ValidationError as error:
+            problem = f"the {name} {quoted(cell)} cannot be used: {error}"
+            raise sheet.error(line[np.argmax(written.number == number)], problem) from None
+    return field.array(values).take(written.number)
 
 
 def _as_text(ids: pl.Series, role: str, sheet: Sheet) -> pl.Series:

@@ -13,12 +13,12 @@ import polars as pl
 from reputation.errors import InputError
 from reputation.events.decode import decode_event
 from reputation.events.types import Event, Ranking, Unlisted
-from reputation.files.boards import by_board, rating_log
-from reputation.files.cells.ids import Ids
+from reputation.files.boards import by_board
 from reputation.files.sheet import LINE, Sheet, numbered
 from reputation.files.source import Source
-from reputation.model.batch import Action, Batch
-from reputation.model.logs import Log, RankingLog
+from reputation.model.batch import Batch
+from reputation.model.kinds import CODE_OF, KIND_OF
+from reputation.model.logs import Log, RankingLog, RatingLog
 from reputation.model.snapshot import UNDATED
 
 RECORDS_AT_ONCE = 50_000
@@ -69,27 +69,23 @@ def read_records(source: Source) -> Sheet:
 
 def read_events(source: Source, board: str, unlisted: Unlisted) -> list[Log]:
     unit, messages = _messages(source)
-    origin, events, lines = f"{source.name}, {unit}", [], []
+    origin, events, lines = f"{source.name}, {unit}", list[Any](), []
     for line, message in messages:
         try:
             events.append(_event(message, board, unlisted))
         except InputError as error:
             raise InputError(f"{origin} {line}: {error}") from None
         lines.append(line)
-    batch, line_of = Batch.of(events, UNDATED), np.array(lines)
+    batch = Batch.of(events, UNDATED).with_columns(line=np.array(lines))
     logs: list[Log] = []
-    for name, rows in by_board(Ids(batch.boards, batch.board), batch.time):
-        ranked = batch.action[rows] >= Action.RANK
-        if (odd := line_of[rows][ranked != ranked[0]]).size:
+    for name, rows in by_board(batch.board, batch.time):
+        needs = CODE_OF.take(batch.action[rows])
+        if (odd := batch.line[rows][needs != needs[0]]).size:
             raise InputError(f"{origin} {odd[0]}: board {name!r} cannot hold both ratings and rankings")
-        if ranked[0]:
-            timed: list[Any] = [msgspec.structs.replace(events[k], time=float(batch.time[k])) for k in rows]
-            logs.append(RankingLog(name, timed))
+        if KIND_OF[batch.action[rows[0]]] == "rankings":
+            logs.append(RankingLog(name, [events[row] for row in rows]).with_time(batch.time[rows]))
         else:
-            rater, item = (Ids.of(ids.take(rows).tolist()) for ids in (batch.rater, batch.item))
-            logs.append(
-                rating_log(name, rater, item, batch.value[rows], batch.time[rows], line_of[rows], origin)
-            )
+            logs.append(RatingLog.of(name, batch.as_ratings(rows, "line"), origin))
     return logs
 
 

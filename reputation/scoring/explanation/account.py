@@ -88,7 +88,8 @@ class Case(NamedTuple):
 
 def explain(case: Case) -> Explanation:
     scale, item = case.scale, case.item
-    mean = item.methods["mean"] if scale else float(case.record["level"])
+    level = float(case.record["level"])
+    mean = item.methods.get("mean", scale.low + level * scale.width) if scale else level
     reasons = _reasons(case, scale, mean) if scale else []
     summary = _summary(case, scale, mean) if scale else _ranking_summary(case, mean)
     if not any(reason.cause == "trust" for reason in reasons):

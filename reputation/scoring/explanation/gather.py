@@ -37,7 +37,7 @@ class Votes(NamedTuple):
 
 
 def votes_of(snapshot: Ratings | Rankings) -> Votes:
-    if isinstance(snapshot, Ratings):
+    if snapshot.kind == "ratings":
         rater, level = snapshot.rater, (snapshot.value - snapshot.scale.low) / snapshot.scale.width
     else:
         rater, level = snapshot.rater.repeat(np.diff(snapshot.start)), levels(snapshot)
@@ -46,7 +46,7 @@ def votes_of(snapshot: Ratings | Rankings) -> Votes:
 
 def gather_evidence(snapshot: Ratings | Rankings, votes: Votes, verdict: Verdict) -> Evidence:
     fit, count = verdict.fits[verdict.method], snapshot.item_count
-    scale = snapshot.scale if isinstance(snapshot, Ratings) else None
+    scale = snapshot.scale
     weight, kept = _weights(fit, votes), np.minimum(count, WITNESSES)
     raters = np.zeros(snapshot.n_raters, _RATER)
     raters["flagged"] = verdict.raters["flags"] != 0

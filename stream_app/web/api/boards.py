@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 import msgspec
 
 from reputation.methods import METHODS
-from reputation.model.definition import Kind
+from reputation.model.kinds import Kind
 from reputation.model.scale import Scale
 from state import activity
 from state.scoreboard.layout import Summary

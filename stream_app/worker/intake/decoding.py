@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from reputation.events.decode import decode_batch
+from reputation.model.admission import decode_batch
 from stream_app.kafka.fingerprints import fingerprint
 from stream_app.ledger.records import Events, Round
 from stream_app.ledger.topic import LedgerTopic
@@ -29,11 +29,13 @@ def decode_events(settings: Settings, polled: PolledEvents) -> tuple[Events, lis
         RejectedEvent(why, int(source[why.row]), int(offset[why.row]), messages[why.row])
         for why in rejections
     ]
-    return Events(batch, source[rows], offset[rows], known), rejected
+    return Events(
+        batch.with_columns(source=source[rows].astype(np.int32), offset=offset[rows]), known
+    ), rejected
 
 
 def split_by_partition(ledger: LedgerTopic, events: Events) -> Iterator[tuple[int, Events]]:
-    homes = [ledger.partition_of(board) for board in events.batch.boards]
-    home = np.array(homes)[events.batch.board]
+    homes = [ledger.partition_of(board) for board in events.batch.board.names]
+    home = np.array(homes)[events.batch.board.number]
     for partition in set(homes):
         yield partition, events.take((home == partition).nonzero()[0])

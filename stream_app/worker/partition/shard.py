@@ -44,9 +44,9 @@ class Shard:
     def apply_events(self, arrived: Events) -> list[RejectedEvent]:
         """Returns those that do not fit their boards."""
         events, rejections = self.replica.apply_events(arrived)
-        batch, source, offset = events.batch, events.source, events.offset
+        batch, source, offset = events.batch, events.batch.source, events.batch.offset
         self.publisher.live.wake(events.round.oldest)
-        self.publisher.refresher.mark(batch.boards)
+        self.publisher.refresher.mark(batch.board.names)
         metrics.EVENTS_APPLIED.inc(len(batch) - len(rejections))
         encode = msgspec.json.encode
         return [

@@ -1,6 +1,7 @@
 """One board's batch pass: take a snapshot, run the methods, publish what moved, and store the scores."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Callable
 from typing import NamedTuple
@@ -19,6 +20,9 @@ from state.scoreboard.layout import Subject, Summary
 from stream_app.ledger.replica import Replica
 from stream_app.worker.publishing.output_partition import OutputPartition
 from stream_app.worker.publishing.published import Published, item_updates, known_ranges, rater_updates
+from stream_app.worker.runtime import metrics
+
+log = logging.getLogger(__name__)
 
 ROWS_PER_SEND = 250
 IDS_AT_ONCE = 10_000
@@ -87,6 +91,9 @@ class BoardPass:
         """The part that runs off the event loop. Of the engine it reads only ids, which never change."""
         snapshot = finish_snapshot()
         verdict = run_pass(snapshot, summary.definition)
+        for method, error in verdict.failures.items():
+            log.error("the method %s failed on board %r", method, self._board, exc_info=error)
+            metrics.PASS_FAILURES.inc()
         items, raters = snapshot.item_key, snapshot.rater_key
         summary.count, summary.items, summary.raters = len(snapshot.rater), len(items), len(raters)
         summary.method, summary.notes = verdict.method, verdict.notes

@@ -20,7 +20,7 @@ LIVE_LATENCY = Histogram(
 PASS_DURATION = Histogram(
     "reputation_pass_seconds", "From a snapshot to its published scores.", buckets=_SECONDS
 )
-PASS_FAILURES = Counter("reputation_pass_failures", "Batch passes that raised.")
+PASS_FAILURES = Counter("reputation_pass_failures", "Batch passes, or methods in them, that raised.")
 SCORES_AGE = Gauge(
     "reputation_scores_age_seconds", "The longest that a change has waited for a batch pass.", ["partition"]
 )

@@ -33,15 +33,15 @@ def stored(engine):
 def assert_sums_hold(engine):
     """Each item is the weighted mean of its ratings that count."""
     ratings, items = engine.ratings.rows[: engine.ratings.size], engine.items.rows[: engine.items.size]
-    counted = ratings[ratings["weight"] > 0]
+    counted = ratings[ratings["mizzaro_weight"] > 0]
 
     def by_item(values):
         return np.bincount(counted["item"], values, len(items))
 
     assert items["count"].tolist() == by_item(None).tolist()
     assert items["total"] == pytest.approx(by_item(counted["value"]))
-    assert items["steadiness"] == pytest.approx(by_item(counted["weight"]), rel=1e-8, abs=0)
-    weighted = by_item(counted["weight"] * counted["value"])
+    assert items["steadiness"] == pytest.approx(by_item(counted["mizzaro_weight"]), rel=1e-8, abs=0)
+    weighted = by_item(counted["mizzaro_weight"] * counted["value"])
     assert items["score"] * items["steadiness"] == pytest.approx(weighted, rel=1e-8, abs=0)
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from reputation.engine import Engine
 from reputation.events import limits
-from reputation.events.decode import decode_batch
+from reputation.model.admission import decode_batch
 from reputation.model.batch import Batch
 from tests.support.boards import STARS, mixed_events
 
@@ -35,7 +35,7 @@ def test_every_spelling_of_a_time_agrees(time):
 
 def test_defaults_and_unknown_fields():
     batch = decode({"rater": 7, "item": "007", "value": 4, "order": 12, "list": {}, "note": "[" * 500}).batch
-    assert (batch.boards, list(batch.rater), list(batch.item), batch.time.tolist()) == (
+    assert (batch.board.names, list(batch.rater), list(batch.item), batch.time.tolist()) == (
         ["default"],
         ["7"],
         ["007"],

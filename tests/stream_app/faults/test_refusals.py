@@ -105,12 +105,12 @@ async def test_a_changed_ledger_partition_count_even_with_redis_lost(used):
 async def test_a_newer_stored_format_in_the_ledger_and_in_redis(used):
     producer = used.producer()
     producer.produce(
-        used.settings.topic("ledger"), b"", partition=0, headers={"format": "2", "partitions": "3"}
+        used.settings.topic("ledger"), b"", partition=0, headers={"format": "3", "partitions": "3"}
     )
     assert producer.flush(60) == 0
-    eventually(lambda: used.assert_refused(used.workers[0], "stored format 2"))
-    used.redis.hset(journal_key(Store(None, used.settings.prefix), 1), "format", 3)
-    assert_refuses_to_start(used, "Redis holds stored format 3")
+    eventually(lambda: used.assert_refused(used.workers[0], "stored format 3"))
+    used.redis.hset(journal_key(Store(None, used.settings.prefix), 1), "format", 4)
+    assert_refuses_to_start(used, "Redis holds stored format 4")
 
 
 async def test_a_redis_that_may_evict(used):

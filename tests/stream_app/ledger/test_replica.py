@@ -19,7 +19,8 @@ def read(events, start, end, generation=0):
     """What intake writes for some of one source partition's events, whose offsets have gaps."""
     offsets = 3 * np.arange(start, min(end, len(events)))
     known = Round(generation, {0: Fingerprint(3 * end, 0)}, STARS, oldest=0)
-    return Events(Batch.of(events[start:end], arrival=0), np.zeros(len(offsets), int), offsets, known)
+    batch = Batch.of(events[start:end], arrival=0)
+    return Events(batch.with_columns(source=np.zeros(len(offsets), int), offset=offsets), known)
 
 
 def through_the_ledger(record, headers=None):
@@ -69,7 +70,7 @@ def test_a_refused_command_leaves_its_reason():
 
 @pytest.mark.parametrize(
     ("headers", "reason"),
-    [([], "did not write"), ([("format", b"2")], "format 2"), (records.headers(3), "from 3 to 4")],
+    [([], "did not write"), ([("format", b"3")], "format 3"), (records.headers(3), "from 3 to 4")],
 )
 def test_a_record_from_elsewhere_is_refused(headers, reason):
     with pytest.raises(UnsafeError, match=reason):

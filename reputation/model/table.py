@@ -1,0 +1,75 @@
+"""The table of named columns that batches, the rows of files, logs and snapshots all are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from reputation.events.fields import Fields
+from reputation.events.types import OPTIONAL_FIELDS
+from reputation.kernels.arrays import Ints, pick, renumber
+
+
+@dataclass(frozen=True)
+class Ids:
+    """A column of ids, as numbers into a list of the distinct ones."""
+
+    names: list[str]
+    number: Ints
+
+    @classmethod
+    def of(cls, ids: Sequence[str | int]) -> Self:
+        places: dict[str, int] = {}
+        place = {id_: places.setdefault(str(id_), len(places)) for id_ in dict.fromkeys(ids)}
+        if len(places) == 1:
+            return cls(list(places), np.zeros(len(ids), np.int32))
+        return cls(list(places), np.fromiter(map(place.__getitem__, ids), np.int32, len(ids)))
+
+    def __len__(self) -> int:
+        return len(self.number)
+
+    def __getitem__(self, row: int) -> str:
+        return self.names[self.number.item(row)]
+
+    def take(self, rows: Ints) -> Self:
+        """Some rows, with only the names that they use."""
+        used, number = renumber(self.number[rows])
+        return type(self)(pick(self.names, used), number)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    """Columns of one length, each an array, `Ids` or `PackedIds`, and each an attribute of the table.
+
+    An optional field need have no column while every row has its default, so unused it costs nothing.
+
+    >>> Table(columns={"value": np.array([4, 5, 3])}).take(np.array([2, 0])).value
+    array([3, 4])
+    """
+
+    columns: dict[str, Any]
+    fields: Fields = field(default_factory=lambda: OPTIONAL_FIELDS, repr=False)
+    """The optional fields: by default, those of events."""
+
+    def __getattr__(self, name: str) -> Any:
+        own = vars(self)  # It is empty while a table is being unpickled.
+        if name in own.get("columns", ()):
+            return self.columns[name]
+        if name in own.get("fields", ()):
+            return self.fields[name].defaults(len(self))
+        raise AttributeError(f"{type(self).__name__} has no column or attribute {name!r}")
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    @property
+    def optional(self) -> dict[str, Any]:
+        """The columns that it has of its optional fields."""
+        return {name: self.columns[name] for name in self.fields if name in self.columns}
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, columns={name: column.take(rows) for name, column in self.columns.items()})
+
+    def with_columns(self, **columns: Any) -> Self:
+        return replace(self, columns=self.columns | columns)
