@@ -7,13 +7,12 @@ import polars as pl
 from state.activity import OwnerReport, read_reports
 from state.scoreboard.layout import Summary
 from state.scoreboard.read import read_summaries
+from stream_app.admin import boards as in_redis
 from stream_app.kafka import clients
 from stream_app.kafka.offsets import committed_offsets, held_offsets
 from stream_app.kafka.topics import find_topics
 from stream_app.redis_client import open_store
 from stream_app.settings import Settings
-from stream_app.web.api import boards as api
-from stream_app.web.parameters import Nothing
 
 
 @dataclass(frozen=True)
@@ -21,8 +20,8 @@ class Overview:
     partitions: int
     event_lag: int
     reports: list[OwnerReport]
-    status: api.Status
-    boards: list[tuple[Summary, api.Board]]
+    status: in_redis.Status
+    boards: list[tuple[Summary, in_redis.Board]]
 
     def headlines(self) -> list[str]:
         status = self.status
@@ -44,11 +43,11 @@ class Overview:
             waiting = board.worker and (board.waiting or 0.0)
             notes = "; ".join(filter(None, [board.failure, *board.notes]))
             freshness = {"age": board.age, "waiting": waiting, "lag": self.event_lag, "worker": board.worker}
-            rows.append(describe(summary) | freshness | {"notes": notes})
+            rows.append(summary_row(summary) | freshness | {"notes": notes})
         return pl.DataFrame(rows or {"board": []}, infer_schema_length=None)
 
 
-def describe(summary: Summary) -> dict[str, object]:
+def summary_row(summary: Summary) -> dict[str, object]:
     definition = summary.definition
     return {
         "board": summary.board,
@@ -65,9 +64,9 @@ async def read_status(settings: Settings) -> Overview:
     async with open_store(settings) as store:
         summaries = await read_summaries(store)
         topics = await find_topics(settings, "events", "ledger")
-        boards = list(zip(summaries, await api.describe(store, summaries), strict=True))
+        boards = list(zip(summaries, await in_redis.describe(store, summaries), strict=True))
         reports = await read_reports(store, range(len(topics.ledger)))
-        status = await api.status(store, Nothing())
+        status = await in_redis.status(store)
     async with clients.admin(settings) as admin, clients.consumer(settings) as consumer:
         committed = await committed_offsets(admin, settings.prefix, topics.events)
         held = await held_offsets(consumer, topics.events)

@@ -31,7 +31,7 @@ def board(
 
     from reputation.model.scale import Scale
     from state.scoreboard.read import read_summary
-    from stream_app.admin.status import describe
+    from stream_app.admin.status import summary_row
     from stream_app.ledger.records import Define
 
     if scale and rankings:
@@ -41,7 +41,7 @@ def board(
     summary = look_up(lambda store: read_summary(store, name)) if command == Define(name) else _give(command)
     if summary is None:
         raise InputError(f"there is no board {name!r}: make it with --scale or --rankings")
-    print_table(pl.DataFrame([describe(summary)]), format)
+    print_table(pl.DataFrame([summary_row(summary)]), format)
 
 
 def ban(board: str, rater: str) -> None:

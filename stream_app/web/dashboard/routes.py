@@ -13,6 +13,7 @@ from aiohttp import web
 from reputation.scoring.explanation import account
 from state.scoreboard.read import Reader, read, read_names
 from state.store import Store
+from stream_app.admin.boards import describe
 from stream_app.web.access import Gate
 from stream_app.web.api import boards
 from stream_app.web.dashboard import display, pages
@@ -51,7 +52,7 @@ _templates.filters |= {
 def routes(store: Store, gate: Gate) -> list[web.AbstractRouteDef]:
     async def board_page(page: BoardPage, request: web.Request) -> web.Response:
         async def ask(reader: Reader) -> Context:
-            (board,) = await boards.describe(store, [reader.summary])
+            (board,) = await describe(store, [reader.summary])
             shared = {"board": board, "flagged_total": reader.length("rater.flagged"), "query": query}
             return shared | {"places": account.decimals(board.scale)} | await page(reader, query)
 

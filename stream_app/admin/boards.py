@@ -1,0 +1,98 @@
+"""The boards, and how the service is keeping up with them, as far as Redis knows."""
+
+import time
+from collections.abc import Sequence
+
+import msgspec
+
+from reputation.methods import METHODS
+from reputation.model.kinds import Kind
+from reputation.model.scale import Scale
+from state import activity
+from state.scoreboard.layout import Summary
+from state.scoreboard.read import read_names
+from state.store import Store
+
+MOST_PARTITIONS = 1024
+"""Only Kafka knows how many there are, and settings allow no more."""
+
+
+class Board(msgspec.Struct):
+    """A board as of its latest pass, which began `age` seconds ago.
+
+    `waiting` is the seconds for which a change has waited for the next pass, or null if there is none.
+    `worker` is null while no worker owns the board, and `failure` says why its last pass failed.
+    """
+
+    board: str
+    holds: Kind
+    scale: Scale | None
+    method: str
+    methods: list[str]
+    count: int
+    items: int
+    raters: int
+    replaced: int
+    banned: int
+    notes: list[str]
+    age: float
+    waiting: float | None
+    worker: str | None
+    failure: str | None
+
+
+class Status(msgspec.Struct):
+    """`waiting` is the seconds for which the oldest change on any board has waited for a pass."""
+
+    boards: int
+    workers: list[str]
+    ledger_lag: int
+    waiting: float | None
+    failures: dict[str, str]
+    rejections: dict[str, int]
+    latest_rejections: list[activity.RejectionNote]
+
+
+async def status(store: Store) -> Status:
+    """The workers, their lag, and the rejected events by cause."""
+    reports = await activity.read_reports(store, range(MOST_PARTITIONS))
+    oldest = min((since for report in reports for since in report.waiting.values()), default=None)
+    return Status(
+        len(await read_names(store)),
+        sorted({report.worker for report in reports}),
+        sum(report.ledger_lag for report in reports),
+        _seconds_since(oldest),
+        {name: why for report in reports for name, why in report.failures.items()},
+        *await activity.read_rejections(store),
+    )
+
+
+async def describe(store: Store, summaries: Sequence[Summary]) -> list[Board]:
+    partitions = list({summary.partition for summary in summaries})
+    reports = {each.partition: each for each in await activity.read_reports(store, partitions)}
+    return [_describe(summary, reports.get(summary.partition)) for summary in summaries]
+
+
+def _describe(summary: Summary, report: activity.OwnerReport | None) -> Board:
+    definition, since = summary.definition, report.waiting.get(summary.board) if report else None
+    return Board(
+        summary.board,
+        definition.kind,
+        definition.scale,
+        summary.method,
+        list(METHODS[definition.kind]),
+        summary.count,
+        summary.items,
+        summary.raters,
+        summary.replaced,
+        summary.banned,
+        summary.notes,
+        age=_seconds_since(summary.time) or 0.0,
+        waiting=_seconds_since(since),
+        worker=report.worker if report else None,
+        failure=report.failures.get(summary.board) if report else None,
+    )
+
+
+def _seconds_since(then: float | None) -> float | None:
+    return None if then is None else max(time.time() - then, 0)
