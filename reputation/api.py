@@ -13,7 +13,7 @@ from reputation.scoring.offline import Scores, define_boards, score_logs
 from reputation.simulation import Attack
 
 if TYPE_CHECKING:
-    from reputation.evaluation.replay import Replay
+    from reputation.evaluation.reportable import ReportableReplay
     from reputation.sampling.posterior import Posterior
 
 
@@ -59,9 +59,10 @@ def replay(
     attacks: str | Sequence[str] = (),
     seed: int = 0,
     **reading: Unpack[Reading],
-) -> "Replay":
+) -> "ReportableReplay":
     """Evaluate the methods as a log unfolds, against `truth` or else on the events that come next."""
     from reputation.evaluation.replay import replay_logs
+    from reputation.evaluation.reportable import ReportableReplay
 
     for unknown in set(as_names(attacks)) - set(Attack):
         raise InputError(f"there is no attack {unknown!r}: choose from {', '.join(Attack)}")
@@ -75,7 +76,7 @@ def replay(
         attacks=list(map(Attack, as_names(attacks))),
         seed=seed,
     )
-    return replace(result, notes=notes + result.notes)
+    return ReportableReplay.of(replace(result, notes=notes + result.notes))
 
 
 def posterior(

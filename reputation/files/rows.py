@@ -8,7 +8,7 @@ import polars as pl
 
 from reputation.errors import InputError
 from reputation.events.types import FIELDS, OPTIONAL_FIELDS
-from reputation.files.cells.buffer import Tape
+from reputation.files.cells.buffer import Buffer
 from reputation.files.cells.ids import Numbering, as_ids, as_optional
 from reputation.files.cells.numbers import as_numbers, plain_numbers
 from reputation.files.cells.times import Times
@@ -24,7 +24,7 @@ def read_rows(sheet: Sheet, roles: Roles, board: str, notify: Notify) -> Table:
     measure = "rank" if "rank" in columns else "value"
     expected = sheet.expected_rows
     numberings = {role: Numbering(expected) for role in FIELDS if role in columns.keys() - {measure, "time"}}
-    times, numbers, lines = Times(expected), Tape(float, expected), Tape(np.uint32, expected)
+    times, numbers, lines = Times(expected), Buffer(float, expected), Buffer(np.uint32, expected)
     with ThreadPoolExecutor(1) as helper:  # Ids are numbered on another core, and in order.
         jobs: list[Future[None]] = []
         for batch in sheet.batches:

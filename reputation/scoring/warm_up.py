@@ -5,7 +5,7 @@ from reputation.events.types import DEFAULT_BOARD, Rating
 from reputation.model.batch import Batch
 from reputation.model.definition import Definition
 from reputation.model.scale import Scale
-from reputation.scoring.explanation.gather import gather_evidence, votes_of
+from reputation.scoring.explanation.gather import gather_evidence, judgements_of
 from reputation.scoring.passes import run_pass
 
 
@@ -17,4 +17,4 @@ def warm_up() -> None:
     ratings = [Rating(rater, item, 1 + (rater * item) % 5) for rater in range(12) for item in range(12)]
     engine.apply(Batch.of(ratings, arrival=0))
     snapshot = engine.snapshot(DEFAULT_BOARD)
-    gather_evidence(snapshot, votes_of(snapshot), run_pass(snapshot, definition))
+    gather_evidence(snapshot, judgements_of(snapshot), run_pass(snapshot, definition))

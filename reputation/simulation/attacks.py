@@ -31,7 +31,7 @@ class Attacked:
     """The items that they try to pull down. Spammers have none."""
 
 
-class _Votes(NamedTuple):
+class _FakeRatings(NamedTuple):
     account: Ints
     item: Ints
     value: Floats
@@ -72,33 +72,33 @@ class _Plotter:
         shortlist = liked[np.argsort(unlike, kind="stable")[: 3 * TARGETS]]
         return self._random.permutation(shortlist)[: min(TARGETS, max(len(rated) // 4, 1))]
 
-    def spam(self, extreme: bool) -> _Votes:
+    def spam(self, extreme: bool) -> _FakeRatings:
         log, scale = self._log, self._scale
         each = min(max(len(log) // len(log.raters), 10), len(log.items))
         accounts = max(round(len(log) * SPAM_SHARE / (1 - SPAM_SHARE) / each), 1)
         account, item = self._browse(np.full(accounts, each), log.item)
         if extreme:
-            return _Votes(account, item, self._random.choice([scale.low, scale.high], len(item)))
+            return _FakeRatings(account, item, self._random.choice([scale.low, scale.high], len(item)))
         margin = (scale.step or 0) / 2
         opinion = self._random.uniform(scale.low - margin, scale.high + margin, len(item))
-        return _Votes(account, item, reported(opinion, scale))
+        return _FakeRatings(account, item, reported(opinion, scale))
 
-    def brigade(self, targets: Ints) -> _Votes:
+    def brigade(self, targets: Ints) -> _FakeRatings:
         item = targets.repeat(np.maximum(self._count[targets] // 2, 1))
         return self._strike(
             np.arange(len(item)), item, self._random.integers(BRIGADE_COVER + 1, size=len(item))
         )
 
-    def ring(self, targets: Ints) -> _Votes:
+    def ring(self, targets: Ints) -> _FakeRatings:
         account = np.arange(RING_ACCOUNTS).repeat(len(targets))
         return self._strike(account, np.tile(targets, RING_ACCOUNTS), np.full(RING_ACCOUNTS, RING_COVER))
 
-    def _strike(self, account: Ints, target: Ints, cover: Ints) -> _Votes:
+    def _strike(self, account: Ints, target: Ints, cover: Ints) -> _FakeRatings:
         """The lowest value for the targets, and for cover some agreeable ratings of other items."""
         covered, item = self._browse(cover, self._log.item[~np.isin(self._log.item, target)])
         opinion = self._mean[item] + self._random.normal(0, COVER_NOISE * self._scale.width, len(item))
         value = np.concatenate([np.full(len(target), self._scale.low), reported(opinion, self._scale)])
-        return _Votes(np.concatenate([account, covered]), np.concatenate([target, item]), value)
+        return _FakeRatings(np.concatenate([account, covered]), np.concatenate([target, item]), value)
 
     def _browse(self, wanted: Ints, rated: Ints) -> tuple[Ints, Ints]:
         """Up to so many distinct items for each account, drawn by their popularity in `rated`."""
@@ -113,7 +113,7 @@ class _Plotter:
 
 
 def _merge(
-    log: RatingLog, votes: _Votes, accounts: list[str], burst: bool, random: np.random.Generator
+    log: RatingLog, votes: _FakeRatings, accounts: list[str], burst: bool, random: np.random.Generator
 ) -> RatingLog:
     """Slip each vote in after an honest rating: any one or, for a burst, one late in the log."""
     size = len(votes.item)

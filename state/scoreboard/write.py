@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from reputation.kernels.arrays import Ints, Records
 from reputation.model.snapshot import Rankings, Ratings
 from reputation.scoring.explanation.evidence import TARGET
-from reputation.scoring.explanation.gather import gather_evidence, group_targets, votes_of
+from reputation.scoring.explanation.gather import gather_evidence, group_targets, judgements_of
 from reputation.scoring.passes import Columns, Verdict
 from state.errors import FencedError
 from state.journal import journal_key
@@ -44,7 +44,7 @@ return 1
 def pack(item_ids: Ids, rater_ids: Ids, verdict: Verdict, snapshot: Ratings | Rankings) -> Sections:
     items, item_numbers = _pack("item", item_ids, verdict.items, ["score", *verdict.fits])
     raters, rater_numbers = _pack("rater", rater_ids, verdict.raters, ["reputation"])
-    votes = votes_of(snapshot)
+    votes = judgements_of(snapshot)
     evidence, targets = gather_evidence(snapshot, votes, verdict), np.zeros(0, TARGET)
     evidence.witnesses["rater"] = _inverse(rater_numbers).take(evidence.witnesses["rater"])
     if "group" in verdict.raters and verdict.raters["group"].any():

@@ -77,7 +77,9 @@ def replay(
     for note in result.notes:
         say(note)
     if report:
-        result.write_report(report, "Standard input" if file == "-" else title)
+        from reputation.evaluation.reportable import ReportableReplay
+
+        ReportableReplay.of(result).write_report(report, "Standard input" if file == "-" else title)
         say(f"wrote {report}")
     print_table(result.history if history else result.summary, format)
     print(f"\n{printable(result.conclusion)}") if format is Format.TABLE else say(result.conclusion)

@@ -3,6 +3,7 @@ import math
 import subprocess
 import sys
 from datetime import UTC, datetime
+from decimal import Decimal
 
 import numpy as np
 import polars as pl
@@ -127,3 +128,24 @@ def test_a_batch_with_a_bad_event_changes_nothing(fault, message):
     with pytest.raises(reputation.InputError, match=f"event 2: .*{message}"):
         board.apply([good, good | fault])
     assert board.scores().items.is_empty()
+
+
+@pytest.mark.parametrize("time", [math.nan, math.inf, 9e10])
+def test_a_board_refuses_a_time_that_would_freeze_its_rating(time):
+    board = reputation.Board("1:5:1")
+    with pytest.raises(reputation.InputError, match="past or present"):
+        board.rate("ann", "alien", 1, time)
+    with pytest.raises(reputation.InputError, match="past or present"):
+        board.load(pl.DataFrame({"rater": ["ann"], "item": "alien", "value": 1, "time": 9e10}))
+    board.rate("ann", "alien", Decimal("5"), datetime.now(UTC))
+    assert board.live("alien")[:2] == (1, 5)
+
+
+@pytest.mark.parametrize(("broken", "deciding"), [("yzlm", "calibrated"), ("calibrated", "mean")])
+def test_one_methods_failure_leaves_the_others_scores(monkeypatch, tmp_path, broken, deciding):
+    monkeypatch.setattr(f"reputation.methods.ratings.{broken}.fit", lambda *given: 1 / 0)
+    TABLE.write_csv(path := tmp_path / "ratings.csv")
+    scores = reputation.score(path, "1:5:1")
+    assert f"{broken} failed (ZeroDivisionError: division by zero)" in scores.notes
+    assert broken not in scores.items.columns and "dkvd" in scores.items.columns
+    assert scores.items["score"].to_list() == scores.items[deciding].to_list()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -70,13 +69,6 @@ class Replay:
             *others, last = self.within_noise
             return f"{lead} Its lead over {', '.join(others)}{' and ' * bool(others)}{last} is within noise."
         return lead + " Its lead over every other method is beyond noise." * (len(value) > 1)
-
-    def write_report(self, path: str | Path, title: str = "Replay") -> None:
-        """One HTML file that needs nothing else."""
-        from reputation.evaluation.report import render
-        from reputation.files.writing import save
-
-        save(path, [render(self, title)])
 
     def __repr__(self) -> str:
         return "\n".join([*self.notes, str(self.summary), self.conclusion])

@@ -11,7 +11,7 @@ from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 from reputation.evaluation import charts
 from reputation.evaluation.measures import MEASURES, STABILITY, Measure
 from reputation.evaluation.replay import Replay
-from reputation.evaluation.report.section import Section, Table
+from reputation.evaluation.report.section import Exhibit, Section
 from reputation.simulation import Attack
 
 MOST_BOARDS = 50
@@ -48,7 +48,10 @@ def comparison(replay: Replay) -> Section:
         len(replay.boards) > 1
     )
     return Section(
-        "How the methods compare", text, tables=[Table(table, lead_row=bool(replay.best))], glossary=glossary
+        "How the methods compare",
+        text,
+        tables=[Exhibit(table, lead_row=bool(replay.best))],
+        glossary=glossary,
     )
 
 
@@ -88,7 +91,7 @@ def by_board(replay: Replay) -> Section | None:
         nan_to_null=True,
     )
     which = "each board" if len(boards) == len(replay.boards) else f"the {MOST_BOARDS} largest boards"
-    return Section("Board by board", f"{_titled(replay.measure)}, on {which}.", tables=[Table(table)])
+    return Section("Board by board", f"{_titled(replay.measure)}, on {which}.", tables=[Exhibit(table)])
 
 
 def attacks(replay: Replay) -> Section | None:
@@ -113,7 +116,7 @@ def attacks(replay: Replay) -> Section | None:
     )
     caption = "How well reputations find the fake accounts (AUC: 1 is perfect, and 0.5 is chance)"
     glossary = {str(attack): ATTACKS[attack] for attack in replay.attacks}
-    return Section("Under attack", text, [chart], [Table(found.drop_nulls(), caption)], glossary)
+    return Section("Under attack", text, [chart], [Exhibit(found.drop_nulls(), caption)], glossary)
 
 
 def _titled(measure: Measure) -> str:

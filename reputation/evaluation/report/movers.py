@@ -6,7 +6,7 @@ from matplotlib.ticker import StrMethodFormatter
 
 from reputation.evaluation import charts
 from reputation.evaluation.replay import Replay
-from reputation.evaluation.report.section import Section, Table
+from reputation.evaluation.report.section import Exhibit, Section
 from reputation.methods.fit import flag_names
 from reputation.scoring.offline import BoardScores
 
@@ -21,7 +21,7 @@ def leaders(replay: Replay) -> Section | None:
     table = _item_scores(largest, replay.baseline, method)
     count = pl.col("count").alias(replay.kind)
     tables = [
-        Table(
+        Exhibit(
             table.sort(by, "count", "item", descending=[True, True, False])
             .head(SHOWN)
             .select("item", count, replay.baseline, method),
@@ -48,7 +48,9 @@ def items(replay: Replay) -> Section | None:
         "Rise most": table.filter(pl.col("move") > 0).sort("move", "item", descending=[True, False]),
         "Fall most": table.filter(pl.col("move") < 0).sort("move", "item"),
     }
-    tables = [Table(rows.head(SHOWN).select(shown), caption) for caption, rows in sides.items() if len(rows)]
+    tables = [
+        Exhibit(rows.head(SHOWN).select(shown), caption) for caption, rows in sides.items() if len(rows)
+    ]
     change = "changes" if tables else "changes nothing in"
     text = f"Sorting by {method} in place of {baseline} {change} the order of the {which}."
     return Section("Items that move", text, tables=tables)
@@ -64,7 +66,7 @@ def raters(replay: Replay) -> Section | None:
     lowest = table.sort("reputation", "rater").head(min(SHOWN, (len(table) + 1) // 2))
     highest = table.sort("reputation", "rater", descending=[True, False]).head(min(SHOWN, len(table) // 2))
     tables = [
-        Table(rows.select(*shown, *["flags"] * (rows["flags"] != "").any()), caption)
+        Exhibit(rows.select(*shown, *["flags"] * (rows["flags"] != "").any()), caption)
         for caption, rows in {"Trusted most": highest, "Trusted least": lowest}.items()
         if len(rows)
     ]

@@ -6,7 +6,7 @@ from reputation.evaluation.charts import as_svg
 from reputation.evaluation.rankings import figures
 from reputation.evaluation.rankings.tasks import Task, make_tasks, summarise, with_truth
 from reputation.evaluation.replay import Replay
-from reputation.evaluation.report.section import Section, Table
+from reputation.evaluation.report.section import Exhibit, Section
 
 
 def sections(replay: Replay) -> list[Section]:
@@ -48,12 +48,12 @@ def _against_people(tasks: list[Task]) -> list[Section]:
             "People and methods against the truth",
             "The model infers each rater's noise without the truth. A high r means it found the experts.",
             [figures.people_and_methods(tasks, as_svg)],
-            [Table(distances, "Pairs out of order")],
+            [Exhibit(distances, "Pairs out of order")],
         ),
         Section(
             "How many people each method beats",
             "A method beats the raters whose rankings are strictly further from the truth than its own.",
             [figures.beats_and_loses(summary, as_svg)],
-            [Table(shares, "Mean share of raters")],
+            [Exhibit(shares, "Mean share of raters")],
         ),
     ]

@@ -15,7 +15,7 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class Exhibit:
     frame: pl.DataFrame
     caption: str = ""
     lead_row: bool = False
@@ -40,5 +40,5 @@ class Section:
     text: str
     charts: Sequence[str] = ()
     """From `charts.as_svg`."""
-    tables: Sequence[Table] = ()
+    tables: Sequence[Exhibit] = ()
     glossary: dict[str, str] = field(default_factory=dict)

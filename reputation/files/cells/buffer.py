@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike, NDArray
 from reputation.engine.tables import with_room
 
 
-class Tape:
+class Buffer:
     """With room for the expected rows from the start, a large column is written once and never copied."""
 
     def __init__(self, dtype: DTypeLike, expected: int = 0) -> None:

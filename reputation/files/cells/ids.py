@@ -1,6 +1,5 @@
 """Columns of ids, as numbers into a list of the distinct ones."""
 
-import secrets
 from typing import Any
 
 import msgspec
@@ -8,49 +7,49 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from reputation.engine.roster import Roster
 from reputation.events import limits
 from reputation.events.fields import Field
-from reputation.files.cells.buffer import Tape
+from reputation.files.cells.buffer import Buffer
 from reputation.files.sheet import Sheet, quoted, trimmed
-from reputation.kernels.arrays import Ints, Records
-from reputation.kernels.compiled import in_place, inlined, prefetch
+from reputation.kernels.arrays import Ints
+from reputation.kernels.packed_ids import END, PackedIds
 from reputation.model.table import Ids
 
-AHEAD = 24
-SLOT = np.dtype([("hash", "u8"), ("number", "i4")])
-"""`number` is one more than the id's, so that 0 marks a free slot."""
+CELLS_AT_ONCE = 100_000
+_ID = np.dtype([("board", "<u4"), ("id_start", "<u4")])
 
 
 class Numbering:
-    """Numbers cells by first appearance, batch after batch, keeping only the distinct ones.
-
-    Cells are told apart by a 64-bit hash, several times faster than Polars's own categories. Its seed is
-    random, so ten million ids hold a collision about once in 400,000 runs, and ids cannot be chosen for one.
-    """
+    """Numbers cells by first appearance, batch after batch, keeping only the distinct ones."""
 
     def __init__(self, expected: int = 0) -> None:
-        self._seed = secrets.randbits(63)
-        self._slots, self._size = np.zeros(0, SLOT), 0
-        self._distinct: list[pl.Series] = []
-        self._numbers = Tape(np.int32, expected)
+        self._roster, self._numbers = Roster(_ID), Buffer(np.int32, expected)
+        self._unusable: pl.DataType | None = None
 
     def add(self, cells: pl.Series) -> None:
-        if 4 * (self._size + len(cells)) > 3 * len(self._slots):
-            old, self._slots = self._slots, np.zeros(1 << (2 * (self._size + len(cells))).bit_length(), SLOT)
-            _move(old, self._slots)
-        number, first = self._numbers.extend(len(cells)), np.empty(len(cells), np.uint32)
-        new = _number(self._slots, self._size, cells.hash(self._seed).to_numpy(), number, first)
-        self._size += new
-        self._distinct.append(cells.gather(first[:new]))
+        try:
+            texts = _as_text(cells).fill_null("")
+        except pl.exceptions.PolarsError:
+            self._unusable = cells.dtype
+            return
+        for start in range(0, len(texts), CELLS_AT_ONCE):
+            some = texts.slice(start, CELLS_AT_ONCE)
+            text = np.frombuffer(bytearray(some.str.join(" ").cast(pl.Binary).item() + b" "), np.uint8)
+            text[(some.str.len_bytes() + 1).cum_sum().to_numpy() - 1] = END
+            self._numbers.add(self._roster.enrol(np.zeros(len(some), np.uint32), PackedIds(text)))
 
-    def finish(self) -> tuple[pl.Series, Ints]:
-        return pl.concat(self._distinct), self._numbers.filled
+    def finish(self, role: str, sheet: Sheet) -> tuple[pl.Series, Ints]:
+        """The distinct cells as text, with "" for a blank, and each cell's place among them."""
+        if self._unusable is not None:
+            raise sheet.error(1, f"the {role} must be text or a number, not {self._unusable}")
+        names = self._roster.ids(np.arange(self._roster.size))
+        return pl.Series(names, dtype=pl.String), self._numbers.filled
 
 
 def as_ids(cells: Numbering, role: str, sheet: Sheet, line: Ints, blank: str | None = None) -> Ids:
     """`blank` stands in for an empty cell. Without it, one is an error."""
-    distinct, number = cells.finish()
-    written = _as_text(distinct, role, sheet)
+    written, number = cells.finish(role, sheet)
     names = _tidied(written) if sheet.typed_by_hand else written.replace("", None)
     names = names if blank is None else names.fill_null(blank)
     unusable = (names.str.len_chars() > limits.ID_LENGTH).fill_null(True)
@@ -62,7 +61,7 @@ def as_ids(cells: Numbering, role: str, sheet: Sheet, line: Ints, blank: str | N
     if not names.equals(written):
         merged = Numbering()
         merged.add(names)
-        names, renumbered = merged.finish()
+        names, renumbered = merged.finish(role, sheet)
         number = renumbered[number]
     return Ids(names.to_list(), number)
 
@@ -79,53 +78,12 @@ def as_optional(cells: Numbering, name: str, field: Field, sheet: Sheet, line: I
     return field.array(values).take(written.number)
 
 
-def _as_text(ids: pl.Series, role: str, sheet: Sheet) -> pl.Series:
+def _as_text(ids: pl.Series) -> pl.Series:
     if ids.dtype.is_float():  # pandas makes floats of whole numbers that have a gap among them.
         return ids.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    try:
-        return ids.cast(pl.String)
-    except pl.exceptions.PolarsError:
-        raise sheet.error(1, f"the {role} must be text or a number, not {ids.dtype}") from None
+    return ids.cast(pl.String)
 
 
 def _tidied(names: pl.Series) -> pl.Series:
     names = trimmed(names)
     return names if names.str.len_bytes().equals(names.str.len_chars()) else names.str.normalize("NFC")
-
-
-@inlined
-def _home(slots: Records, code: int) -> int:
-    """By the top bits, so that a table moves to a larger one from start to end."""
-    return int(np.int64(code >> np.uint64(33))) * len(slots) >> 31
-
-
-@inlined
-def _probe(slots: Records, code: int) -> Any:
-    """The slot that holds this hash, or else the free one that it should take."""
-    place = _home(slots, code)
-    while slots[place].number and slots[place].hash != code:
-        place = (place + 1) & (len(slots) - 1)
-    return slots[place]
-
-
-@in_place
-def _move(old: Records, slots: Records) -> None:
-    for held in old:
-        if held.number:
-            slot = _probe(slots, held.hash)
-            slot.hash, slot.number = held.hash, held.number
-
-
-@in_place
-def _number(slots: Records, size: int, hashes: Ints, number: Ints, first: Ints) -> int:
-    """Fill in each row's number and the first row of each new id, and return how many are new."""
-    new = 0
-    for row, code in enumerate(hashes):
-        prefetch(slots, _home(slots, hashes[min(row + AHEAD, len(hashes) - 1)]))
-        slot = _probe(slots, code)
-        if not slot.number:
-            first[new] = row
-            new += 1
-            slot.hash, slot.number = code, size + new
-        number[row] = slot.number - 1
-    return new

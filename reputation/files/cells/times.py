@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from reputation.events.times import MILLISECONDS_FROM
-from reputation.files.cells.buffer import Tape
+from reputation.files.cells.buffer import Buffer
 from reputation.files.cells.numbers import plain_numbers
 from reputation.files.sheet import LINE, Notify, Sheet, quoted, trimmed
 from reputation.kernels.arrays import Floats, Ints
@@ -32,7 +32,7 @@ class Times:
     """Gathers a column batch by batch. Dates such as 01/02/2024 wait for the end, which may settle them."""
 
     def __init__(self, expected: int) -> None:
-        self._seconds = Tape(float, expected)
+        self._seconds = Buffer(float, expected)
         self._waiting: list[pl.DataFrame] = []
         self._all_numbers = True
 

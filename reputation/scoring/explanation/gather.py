@@ -28,7 +28,7 @@ _SUMS = np.dtype(
 )
 
 
-class Votes(NamedTuple):
+class Judgements(NamedTuple):
     """Ratings, or the entries of rankings."""
 
     rater: Ints
@@ -36,15 +36,15 @@ class Votes(NamedTuple):
     level: Floats
 
 
-def votes_of(snapshot: Ratings | Rankings) -> Votes:
+def judgements_of(snapshot: Ratings | Rankings) -> Judgements:
     if snapshot.kind == "ratings":
         rater, level = snapshot.rater, (snapshot.value - snapshot.scale.low) / snapshot.scale.width
     else:
         rater, level = snapshot.rater.repeat(np.diff(snapshot.start)), levels(snapshot)
-    return Votes(np.asarray(rater, np.int32), np.asarray(snapshot.item, np.int32), level)
+    return Judgements(np.asarray(rater, np.int32), np.asarray(snapshot.item, np.int32), level)
 
 
-def gather_evidence(snapshot: Ratings | Rankings, votes: Votes, verdict: Verdict) -> Evidence:
+def gather_evidence(snapshot: Ratings | Rankings, votes: Judgements, verdict: Verdict) -> Evidence:
     fit, count = verdict.fits[verdict.method], snapshot.item_count
     scale = snapshot.scale
     weight, kept = _weights(fit, votes), np.minimum(count, WITNESSES)
@@ -67,7 +67,7 @@ def gather_evidence(snapshot: Ratings | Rankings, votes: Votes, verdict: Verdict
     return Evidence(items, bars[:used], witnesses, centre)
 
 
-def group_targets(snapshot: Ratings | Rankings, votes: Votes, group: Ints, items: Records) -> Records:
+def group_targets(snapshot: Ratings | Rankings, votes: Judgements, group: Ints, items: Records) -> Records:
     """For each group in turn, the few items on which its members depart most from the other raters."""
     theirs = np.flatnonzero(group.take(votes.rater))
     pair = group.take(votes.rater[theirs]).astype(np.int64) * snapshot.n_items + votes.item[theirs]
@@ -84,7 +84,7 @@ def group_targets(snapshot: Ratings | Rankings, votes: Votes, group: Ints, items
     return found.compress(kept)
 
 
-def _weights(fit: Fit, votes: Votes) -> Floats:
+def _weights(fit: Fit, votes: Judgements) -> Floats:
     """The floor leaves an item whose raters all weigh nothing with equal weights."""
     if fit.influence is not None:
         weight = fit.influence

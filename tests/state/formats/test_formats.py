@@ -5,11 +5,13 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from state import journal as journals
 from state.store import FORMAT
 from stream_app.admin.control import open_control
 from stream_app.kafka.topics import ensure_topics
 from stream_app.ledger.records import Ban
 from tests.state.formats.record import PREFIX, Sample, rating
+from tests.support.boards import contents
 
 FILMS = [("alien", 2, 4.5), ("日本語", 1, 3)]
 
@@ -73,3 +75,20 @@ async def test_redis_opens_alone_and_then_with_its_ledger(deployment, sample):
 async def test_the_ledger_opens_alone(deployment, sample):
     await restore_topics(deployment, sample)
     await assert_a_worker_carries_on(deployment)
+
+
+async def test_a_crash_at_any_step_of_the_upgrade_loses_nothing(deployment, store, sample, monkeypatch):
+    """Each round's new owner opens what the last left: a relabelled journal, then a mixed one, then new."""
+    monkeypatch.setattr(journals, "FOLD_SLACK", -1e9)
+    monkeypatch.setattr(journals, "ROWS_PER_FOLD_STEP", 2)
+    restore_redis(deployment, sample)
+    for partition in range(3):
+        engine, position = await journals.Journal(store, partition, epoch=100).open()
+        expected = contents(engine), position
+        for commits in range(8):
+            journal = journals.Journal(store, partition, epoch=101 + commits)
+            engine, position = await journal.open()
+            assert (contents(engine), position) == expected
+            for _ in range(commits):
+                await journal.commit(journal.prepare(engine, position))
+        assert int(await store.redis.hget(journals.journal_key(store, partition), "first")) > 1

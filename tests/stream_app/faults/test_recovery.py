@@ -73,6 +73,11 @@ async def test_a_pass_that_raises_or_hangs_holds_up_nothing_else_and_shows(deplo
     assert "a method broke" in deployment.run("ban", "b0", "bo", check=False).stderr
     deployment.run("board", "b0", "--beta", 1)
     assert deployment.table("export", "b0")["mean"].to_list() == [4]
+    deployment.run("board", "b0", "--beta", 9, "--method", "yzlm")  # One method alone raises.
+    assert "yzlm failed (ArithmeticError: yzlm broke)" in deployment.table("status")["notes"][0]
+    assert deployment.table("export", "b0")["mean"].to_list() == [4]
+    (update,) = (each for key, each in deployment.compacted("scores").items() if key[:2] == ("b0", "item"))
+    assert update["methods"]["mean"] == 4 and "yzlm" not in update["methods"]
     worker.stop()
     assert worker.exit_code == 0
 

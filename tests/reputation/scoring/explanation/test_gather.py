@@ -12,7 +12,7 @@ from reputation.model.definition import Definition
 from reputation.model.logs import RankingLog
 from reputation.model.scale import Scale
 from reputation.scoring.explanation.evidence import WITNESSES
-from reputation.scoring.explanation.gather import gather_evidence, votes_of
+from reputation.scoring.explanation.gather import gather_evidence, judgements_of
 from reputation.scoring.passes import run_pass
 from reputation.simulation.crowds import long_tailed_crowd
 from tests.support.scoreboards import snapshot_of
@@ -25,7 +25,7 @@ def test_evidence_is_what_the_ratings_say(seed, size, many_ties):
     influence = random.integers(1, 4, size).astype(float) if many_ties else random.exponential(size=size)
     verdict = run_pass(ratings, definition, ["mean"])
     verdict.fits["mean"] = replace(verdict.fits["mean"], influence=influence)
-    evidence = gather_evidence(ratings, votes_of(ratings), verdict)
+    evidence = gather_evidence(ratings, judgements_of(ratings), verdict)
     for item, record in enumerate(evidence.items):
         own = ratings.item == item
         value, weight, raters = ratings.value[own], influence[own] / influence[own].mean(), ratings.rater[own]
@@ -58,7 +58,7 @@ def test_leanings_are_credited_only_as_far_as_the_method_took_them_out(applied):
     verdict, bias = run_pass(ratings, definition, ["mean"]), np.random.default_rng(0).normal(size=60)
     leaning = np.bincount(ratings.item, bias[ratings.rater]) / ratings.item_count - bias[ratings.rater].mean()
     verdict.fits["mean"].bias, verdict.items["score"] = bias, ratings.item_mean - applied * leaning
-    evidence = gather_evidence(ratings, votes_of(ratings), verdict)
+    evidence = gather_evidence(ratings, judgements_of(ratings), verdict)
     assert 4 * evidence.items["leaning"] == pytest.approx(-applied * leaning, abs=1e-4)
 
 
@@ -69,4 +69,4 @@ def test_a_place_in_a_ranking_is_the_share_of_items_beaten():
         Ranking("cy", ["e"]),
     ]
     rankings, _, _ = snapshot_of(RankingLog("jury", events), Definition())
-    assert votes_of(rankings).level.tolist() == [1, 0.625, 0.625, 0.25, 0, 1, 0.75, 0.5]
+    assert judgements_of(rankings).level.tolist() == [1, 0.625, 0.625, 0.25, 0, 1, 0.75, 0.5]
