@@ -11,6 +11,7 @@ import reputation
 from reputation.evaluation import measures
 from reputation.evaluation.replay import replay_logs
 from reputation.evaluation.replay.trials import Trial
+from reputation.evaluation.reportable import ReportableReplay
 from reputation.model.definition import Definition
 from reputation.model.scale import Scale
 from reputation.simulation.crowds import long_tailed_crowd, paper_crowd
@@ -127,7 +128,7 @@ def test_attacks_show_how_far_methods_move_and_who_they_catch():
 @given(histories)
 def test_any_history_however_short_has_a_replay_and_a_report(tmp_path_factory, log):
     result = replay_logs([(log, Definition(Scale(1, 5, 1)))], methods=["yzlm"], checkpoints=3)
-    result.write_report(path := tmp_path_factory.mktemp("report") / "report.html")
+    ReportableReplay.of(result).write_report(path := tmp_path_factory.mktemp("report") / "report.html")
     assert result.conclusion in path.read_text(encoding="utf-8")
     assert (result.best is None) == (result.summary["forecast_error"].count() == 0)
 
