@@ -142,5 +142,7 @@ class Traffic:
         for partition, end in (await ledger.verify({})).items():
             async for _, record in ledger.read_until(partition, end):
                 if isinstance(record, Events):
-                    places |= dict.fromkeys(zip(record.source.tolist(), record.offset.tolist(), strict=True))
+                    places |= dict.fromkeys(
+                        zip(record.batch.source.tolist(), record.batch.offset.tolist(), strict=True)
+                    )
         return list(places)
