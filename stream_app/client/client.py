@@ -2,12 +2,13 @@
 
 from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Sequence
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
-from typing import Any
+from typing import Any, cast
 from weakref import WeakSet
 
 from redis.exceptions import RedisError
 
 from reputation.errors import InputError, ReputationError
+from reputation.events.rejection import Cause
 from reputation.events.types import Event, Id, Ranking, Rating, Retraction, Time, Unlisted
 from reputation.model.admission import encode_event, event_misfit, implied_definition
 from reputation.model.batch import action_of
@@ -144,6 +145,9 @@ class Client:
                 return None
             definition = implied_definition(action, self._settings.default_scale)
         why = event_misfit(board, definition, event)
+        if definition and why and why.cause == Cause.OFF_SCALE:
+            value = cast(Rating, event).value
+            return f"board {board!r} has the scale {definition.scale}, which {value:.15g} is not on"
         return why and why.reason + ", or with `declare`" * (definition is None)
 
     async def _close(self) -> None:

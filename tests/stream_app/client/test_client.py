@@ -65,7 +65,7 @@ async def test_a_bad_event_is_refused_before_it_is_sent(client, service):
     await client.declare("strict", "1:5:0.5")
     mistakes = {
         "scale 1:5:0.5": lambda: client.rate("strict", "ann", "a", 4.2),
-        "6 is not on": lambda: client.rate("strict", "ann", "a", 6),
+        "which 6 is not on": lambda: client.rate("strict", "ann", "a", 6),
         "finite": lambda: client.rate("strict", "ann", "a", math.nan),
         "got `bool`": lambda: client.rate("strict", "ann", "a", True),
         "got `null`": lambda: client.rate("strict", "ann", "a", None),
