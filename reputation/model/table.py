@@ -52,11 +52,11 @@ class Table:
     fields: Fields = field(default_factory=lambda: OPTIONAL_FIELDS, repr=False)
     """The optional fields: by default, those of events."""
 
+    def __post_init__(self) -> None:
+        vars(self).update(self.columns)
+
     def __getattr__(self, name: str) -> Any:
-        own = vars(self)  # It is empty while a table is being unpickled.
-        if name in own.get("columns", ()):
-            return self.columns[name]
-        if name in own.get("fields", ()):
+        if name in vars(self).get("fields", ()):  # It has none while it is being unpickled.
             return self.fields[name].defaults(len(self))
         raise AttributeError(f"{type(self).__name__} has no column or attribute {name!r}")
 
