@@ -77,7 +77,9 @@ def replay(
     for note in result.notes:
         say(note)
     if report:
-        result.write_report(report, "Standard input" if file == "-" else title)
+        from reputation.evaluation.reportable import ReportableReplay
+
+        ReportableReplay.of(result).write_report(report, "Standard input" if file == "-" else title)
         say(f"wrote {report}")
     print_table(result.history if history else result.summary, format)
     print(f"\n{printable(result.conclusion)}") if format is Format.TABLE else say(result.conclusion)
@@ -86,11 +88,10 @@ def replay(
 def _read_board(name: str) -> "tuple[Log, Definition]":
     import numpy as np
 
-    from reputation.model.logs import RatingLog
     from stream_app.ledger.history import read_history
     from stream_app.settings import Settings
 
     log, definition = run(read_history(Settings(), name))
-    if isinstance(log, RatingLog) and definition.scale:  # An earlier scale allowed values since replaced.
+    if log.kind == "ratings" and definition.scale:  # An earlier scale allowed values since replaced.
         log = log[definition.scale.admits(log.value) | np.isnan(log.value)]
     return log, definition

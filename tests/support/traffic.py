@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from reputation.engine import Engine
-from reputation.events.decode import decode_batch
+from reputation.model.admission import decode_batch
 from reputation.scoring.offline import gather, score_board
 from state.scoreboard.read import read_summaries
 from state.scoreboard.tables import read_table
@@ -142,5 +142,7 @@ class Traffic:
         for partition, end in (await ledger.verify({})).items():
             async for _, record in ledger.read_until(partition, end):
                 if isinstance(record, Events):
-                    places |= dict.fromkeys(zip(record.source.tolist(), record.offset.tolist(), strict=True))
+                    places |= dict.fromkeys(
+                        zip(record.batch.source.tolist(), record.batch.offset.tolist(), strict=True)
+                    )
         return list(places)
