@@ -23,7 +23,7 @@ from reputation.model.definition import Definition
 from reputation.model.scale import Scale
 from reputation.model.snapshot import Ratings
 from reputation.scoring.offline import define
-from reputation.scoring.shortcut import final_ratings as settle
+from reputation.scoring.shortcut import final_ratings
 from reputation.simulation.crowds import FIVE_STARS, long_tailed_crowd
 
 ROUNDS = 5
@@ -65,7 +65,7 @@ def against_yzlm(name: str, ratings: Ratings) -> None:
 
 
 def long_tailed(size: int, scale: Scale = FIVE_STARS) -> Ratings:
-    return settle(long_tailed_crowd(size, size // 5, max(size // 50, 50), scale=scale).log, scale)[0]
+    return final_ratings(long_tailed_crowd(size, size // 5, max(size // 50, 50), scale=scale).log, scale)[0]
 
 
 def against_sureal(ratings: Ratings) -> None:
@@ -109,7 +109,7 @@ def main() -> None:
         against_yzlm("continuous", long_tailed(min(1_000_000, options.largest), Scale(1, 5)))
         return
     (log,) = read_logs(options.file)
-    ratings, _ = settle(log, define(log, None).scale)
+    ratings, _ = final_ratings(log, define(log, None).scale)
     if options.labels:
         labelled_auc(ratings, log.raters, options.labels)
     else:

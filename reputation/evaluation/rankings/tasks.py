@@ -49,7 +49,7 @@ class Task:
 
     @cached_property
     def method_votes(self) -> dict[str, Floats]:
-        fits = run_pass(self.posterior.rankings, Definition()).fits
+        fits = run_pass(self.posterior.rankings, Definition(paper=True)).fits
         return {method: votes(-ranks(fit.estimate).astype(float)) for method, fit in fits.items()}
 
     @cached_property

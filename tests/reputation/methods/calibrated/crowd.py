@@ -62,9 +62,9 @@ class Board:
     def fit(self):
         raters, items = np.arange(self.raters), np.arange(self.item.max() + 1)
         unused = np.zeros(len(items))
-        columns = self.rater, self.item, self.value, self.time
+        columns = {"rater": self.rater, "item": self.item, "value": self.value, "time": self.time}
         return calibrated.fit(
-            Ratings(raters, items, self.scale, *columns, unused, unused), Definition(self.scale)
+            Ratings(raters, items, self.scale, unused, unused, columns=columns), Definition(self.scale)
         )
 
 
