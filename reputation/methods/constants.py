@@ -74,7 +74,7 @@ STEEP_RAMP = (0.25, 0.5)
 scale, and following it would stretch the scores of every survey."""
 PRIVILEGE_RAMP = (0.0, 3.0)
 """The evidence that a rater is nearer the skilled estimate than the crowd's, which a copier cannot be."""
-UNPROVEN_NOISE = 2 / 3
+UNPROVEN_NOISE = 0.6
 """In the typical noise, an unproven rater counts as at least this share of the mean one."""
 TOLERANCE = 0.3
 """Misses within this share of the crowd's own doubt favour neither reading."""

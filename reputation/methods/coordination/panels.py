@@ -45,7 +45,7 @@ def find_panels(votes: Votes, audiences: Audiences, leader: Ints) -> Singles:
 def _judge_clusters(
     votes: Votes, audiences: Audiences, judges: Ints, cluster: Ints, membership: Floats
 ) -> tuple[Ints, Ints, Floats, Floats]:
-    """The judges, and for each: their cluster's first, the share to hold back, and the cluster's share of votes."""
+    """Per judge: their number, their cluster's first, what to hold back, and the cluster's share of votes."""
     _, first, number = np.unique(cluster, return_index=True, return_inverse=True)
     start, place = sort_by(number.astype(np.int32), len(first))
     sureness = _shared_errors(votes, audiences, start, judges[np.argsort(place)])[number]

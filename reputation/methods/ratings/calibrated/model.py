@@ -59,7 +59,10 @@ class Model:
         return worth / (worth + 1)
 
     def _blend(self, crowd: Floats, skill: Floats) -> Floats:
-        return (1 - self.share) * self._shrinkage.scores(crowd) + self.share * self.skill.scores(skill)
+        odd = self._shrinkage.odd(crowd)
+        return (1 - self.share) * self._shrinkage.scores(crowd, odd) + self.share * self.skill.scores(
+            skill, odd
+        )
 
 
 def _lowered(items: Floats, by: Floats) -> Floats:

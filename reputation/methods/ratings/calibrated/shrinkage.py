@@ -26,10 +26,13 @@ class Shrinkage:
             expected = self._chance_odd(ratio).sum()
             self._odd = (expected + IMAGINED_ITEMS * ODD_ITEMS) / (len(items) + IMAGINED_ITEMS)
 
-    def scores(self, items: Floats) -> Floats:
+    def odd(self, items: Floats) -> Floats:
+        """The chance that each item is one of the odd ones."""
+        return self._chance_odd(self._likelihood_ratio(items))
+
+    def scores(self, items: Floats, odd: Floats) -> Floats:
         """Rows of scores, low ends and high ends."""
         precision, pull = items.T
-        odd = self._chance_odd(self._likelihood_ratio(items))
         usual_doubt, odd_doubt = 1 / (precision + 1 / self._variance), 1 / (precision + 2 / self._trials)
         usual = usual_doubt * (pull + self._centre / self._variance)
         gap = odd_doubt * (pull + 1 / self._trials) - usual

@@ -54,8 +54,9 @@ class Skill:
 
         slope = means.trusted_slope / means.precision
         scatter = math.exp(means.trusted_log_noise / means.precision) + board.biases.variance
+        doubt = np.mean(1 / (self.items[:, PRECISION] + 1 / board.qualities.variance))
         opinions = board.centre + means.bias + slope * GRID
-        self._curve = expected_levels(opinions, scatter, slope**2 * self._doubt(self.items).mean(), step)
+        self._curve = expected_levels(opinions, scatter, slope**2 * doubt, step)
         self.prediction = follow_curve(state.beliefs.quality, self._curve)
         """Per vote: its item's score, by the other votes."""
         # As far as raters have biases, skill cannot say where the board's level is, so it keeps the crowd's.
@@ -64,10 +65,12 @@ class Skill:
         self._curve += gap
         self.prediction += gap
 
-    def scores(self, items: Floats) -> Floats:
+    def scores(self, items: Floats, odd: Floats) -> Floats:
         """Rows of scores, low ends and high ends: what a trusted rater thinks, before rounding."""
-        doubt = self._doubt(items)
-        quality = doubt * (items[:, PULL] + self._qualities.mean / self._qualities.variance)
+        # An odd item may be anywhere on the scale, whose own variance is at most a quarter.
+        prior = (1 - odd) / self._qualities.variance + odd / max(self._qualities.variance, 1 / 4)
+        doubt = 1 / (items[:, PRECISION] + prior)
+        quality = doubt * (items[:, PULL] + prior * self._qualities.mean)
         reach = np.sqrt(doubt + (constants.FINEST_READING * self._step) ** 2)
         rows: Floats = np.interp(quality + np.outer([0, -Z_90, Z_90], reach), GRID, self._curve)
         return rows
@@ -75,6 +78,3 @@ class Skill:
     def beliefs(self, vote: Ints) -> Floats:
         """What each of some votes would add to its item's belief, at full weight."""
         return self._message[vote, TO_ITEM : TO_ITEM + 2].astype(float)
-
-    def _doubt(self, items: Floats) -> Floats:
-        return 1 / (items[:, PRECISION] + 1 / self._qualities.variance)

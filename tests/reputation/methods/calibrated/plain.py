@@ -34,7 +34,8 @@ def scores(r, i, y, step, kept):
         skill_share(r, i, y, in_skill, kept, crowd, skill),
         excess_allowance(i, y, in_crowd, crowd),
     )
-    return (1 - share) * shrunk(crowd, excess) + share * skill.scores(excess), attentive
+    plain, odd = shrunk(crowd, excess)
+    return (1 - share) * plain + share * skill.scores(excess, odd), attentive
 
 
 def ramp(value, ends):
@@ -186,7 +187,7 @@ def shrunk(crowd, excess):
     usual, usual_doubt = posterior((centre, variance), precision, precision * mean)
     if_odd, odd_doubt = posterior((0.5, trials / 2), precision, precision * mean)
     doubt = (1 - odd) * usual_doubt + odd * odd_doubt + odd * (1 - odd) * (if_odd - usual) ** 2
-    return usual + odd * (if_odd - usual) + np.outer(norm.ppf([0.5, 0.05, 0.95]), np.sqrt(doubt))
+    return usual + odd * (if_odd - usual) + np.outer(norm.ppf([0.5, 0.05, 0.95]), np.sqrt(doubt)), odd
 
 
 def rounded(y, step, mean, variance):
@@ -267,14 +268,15 @@ def fit_skill(r, i, y, step, w, crowd):
 
     gap = np.average(crowd.quality - expected(quality), weights=w)
     gap *= biases[1] / (biases[1] + gap**2)
-    reach = np.outer(norm.ppf([0.5, 0.05, 0.95]), np.sqrt(blur + (c.FINEST_READING * step) ** 2))
-    return SimpleNamespace(
-        precision=precision / np.average(precision, weights=w),
-        prediction=expected(quality) + gap,
-        scores=lambda excess: (
-            expected(posterior(qualities, items[0], items[1] - excess * items[0])[0] + reach) + gap
-        ),
-    )
+
+    def scores(excess, odd):
+        prior = qualities[0], 1 / ((1 - odd) / qualities[1] + odd / max(qualities[1], 1 / 4))
+        mean, variance = posterior(prior, items[0], items[1] - excess * items[0])
+        reach = np.outer(norm.ppf([0.5, 0.05, 0.95]), np.sqrt(variance + (c.FINEST_READING * step) ** 2))
+        return expected(mean + reach) + gap
+
+    relative = precision / np.average(precision, weights=w)
+    return SimpleNamespace(precision=relative, prediction=expected(quality) + gap, scores=scores)
 
 
 def skill_share(r, i, y, w, kept, crowd, skill):

@@ -128,3 +128,9 @@ def test_rooms_that_share_no_judge_get_a_note_and_intervals_that_meet():
     fit = Board(rater, item, value, np.full(12, UNDATED), Scale(1, 10, 1)).fit()
     assert "2 parts that share no rater" in fit.notes[0]
     assert (fit.high[:3] > fit.low[3:]).all()
+
+
+def test_duds_are_not_drawn_up_by_a_jury_with_long_records_either():
+    random = np.random.default_rng(0)
+    quality = np.append(np.full(5, 1.5), random.normal(4, 0.25, 295))
+    assert Board.dense(quality + random.normal(0, 0.9, (10, 300))).fit().estimate[:5].mean() < 2
