@@ -96,6 +96,17 @@ def span(start: Ints, each: int) -> slice:
     return slice(start[each], start[each + 1])
 
 
+@inlined
+def fetch_ahead(per_item: Floats, votes: Votes, vote: int) -> None:
+    """Start fetching the row that a coming vote's item has."""
+    prefetch(per_item, votes.item[min(vote + 2 * AHEAD, len(votes.item) - 1)])
+
+
+def weighted_mean(column: Singles, weight: Singles) -> float:
+    """As `np.average`, but summed in double precision with no copy in it."""
+    return float(np.sum(weight * column, dtype=float) / weight.sum(dtype=float))
+
+
 def per_rater(votes: Votes, column: NDArray[Any]) -> Floats:
     """The mean of a column over each rater's votes."""
     mean: Floats = np.add.reduceat(column, votes.start[:-1], dtype=float) / votes.experience

@@ -151,6 +151,8 @@ def _find_partners(
         prefetch(audiences.seats, audiences.start[item])
     for item in votes.item[span(votes.start, rater)]:
         for seat in audiences.seats[_obscure(audiences, item)]:
+            prefetch(scratch.meetings, seat.rater)
+        for seat in audiences.seats[_obscure(audiences, item)]:
             if seat.experience >= FEWEST_MEETINGS:
                 scratch.met[met] = seat.rater
                 met += scratch.meetings[seat.rater] == 0

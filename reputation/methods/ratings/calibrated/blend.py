@@ -21,7 +21,7 @@ from reputation.methods.constants import (
 from reputation.methods.ratings.calibrated.crowd import Crowd
 from reputation.methods.ratings.calibrated.skill import Skill
 from reputation.methods.statistics import ramp
-from reputation.methods.votes import Votes
+from reputation.methods.votes import Votes, weighted_mean
 
 TERMS = 4
 """Of a cubic. Noisy raters are pressed towards the middle of the scale, so a line would not do."""
@@ -54,8 +54,8 @@ def skill_share(votes: Votes, weight: Singles, crowd: Crowd, skill: Skill, kept:
     # Raters who are simply right also predict those they overrule. Raters who share an error do not.
     share = max(stacked, ramp(proven, PROOF_RAMP)) * (1 - ramp(-overruled - overruled_error, VETO_RAMP))
     # Nor may the precision of a panel win back what its case holds back.
-    suspect = np.average(((1 - kept) / np.float32(MILDLY)).clip(max=1), weights=weight * skill.precision)
-    return float(share * (1 - ramp(float(suspect), SUSPECT_RAMP)))
+    suspect = weighted_mean(np.minimum((1 - kept) / np.float32(MILDLY), 1), weight * skill.precision)
+    return float(share * (1 - ramp(suspect, SUSPECT_RAMP)))
 
 
 def _gain(votes: Votes, weight: Singles, readings: _Readings) -> tuple[float, float]:

@@ -12,7 +12,7 @@ from reputation.kernels.arrays import Floats, Ints, Singles
 from reputation.kernels.compiled import compiled, in_place, summing
 from reputation.methods.constants import CROWD_SWEEPS, EFFORT, IMAGINED_VARIANCE, MOST_ALLOWANCE
 from reputation.methods.ratings.calibrated.population import PRECISION, PULL, Population, learn, posterior
-from reputation.methods.votes import Votes, per_item
+from reputation.methods.votes import Votes, per_item, weighted_mean
 
 
 class Cavities(NamedTuple):
@@ -44,7 +44,7 @@ class Crowd:
     def __init__(self, votes: Votes, weight: Singles) -> None:
         self._votes, self.cavities = votes, Cavities(*np.zeros((4, len(weight)), np.float32))
         total = weight.sum(dtype=float)
-        centre = np.sum(weight * votes.level, dtype=float) / total
+        centre = weighted_mean(votes.level, weight)
         spread = np.sum(weight * (votes.level - np.float32(centre)) ** 2, dtype=float) + IMAGINED_VARIANCE
         self.usual = usual = (spread / total + votes.step**2 / 12) / 3
         """At first, items, raters and noise each get a third of the variance."""
@@ -76,7 +76,7 @@ class Crowd:
         on_scale = (votes.level + allowance).clip(0, 1) - votes.level
         count = self.items[:, PRECISION] / self.board.precision
         full, least = (per_item(votes, weight * each) / count for each in (allowance, on_scale))
-        chance = MOST_ALLOWANCE * np.sqrt(np.sum(weight * allowance**2, dtype=float) / count.sum() / count)
+        chance = MOST_ALLOWANCE * np.sqrt(weighted_mean(allowance**2, weight) / count)
         excess: Floats = full - np.clip(full, least.clip(-chance, 0), least.clip(0, chance))
         return excess
 

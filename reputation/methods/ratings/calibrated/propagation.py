@@ -13,7 +13,7 @@ from reputation.methods.ratings.calibrated.population import PRECISION, PULL, Po
 from reputation.methods.ratings.calibrated.rounding import rounded
 from reputation.methods.ratings.calibrated.slopes import steep_slopes
 from reputation.methods.statistics import ramp
-from reputation.methods.votes import Votes
+from reputation.methods.votes import Votes, fetch_ahead
 
 BLOCK = 256
 """So many votes are rounded at once: enough for vector instructions, and few enough for the cache."""
@@ -118,6 +118,7 @@ def _start(
     """Take each vote at its word, and each noise from the distance to the crowd. Returns the items."""
     items = np.zeros((votes.n_items, 2))
     for vote in range(len(weight)):
+        fetch_ahead(items, votes, vote)
         message, rater = beliefs.message[vote], beliefs.raters[votes.rater[vote]]
         level, told = votes.level[vote] - centre, 1 / (noise + crowd.quality_doubt[vote])
         message[TO_ITEM + PRECISION], message[TO_ITEM + PULL] = (
@@ -154,6 +155,7 @@ def _hear_raters(
         beliefs.bias[each, PRECISION] = beliefs.bias[each, PULL] = 0
         rater.own_miss = rater.squares = rater.freedom = rater.weight = rater.precision = rater.granted = 0
     for vote in range(len(weight)):
+        fetch_ahead(items, votes, vote)
         item, each, message = votes.item[vote], votes.rater[vote], beliefs.message[vote]
         own, rater = np.float64(weight[vote]), beliefs.raters[each]
         beliefs.quality[vote], beliefs.quality_doubt[vote] = posterior(
@@ -224,6 +226,7 @@ def _send(
             beliefs.message[vote],
             beliefs.raters[votes.rater[vote]],
         )
+        fetch_ahead(items, votes, first + place)
         rise, bend, doubt = block.rise[place], block.bend[place], block.doubt[place]
         gain, blur = 1 / max(1 - bend * doubt, 1e-6), rater.slope**2 * beliefs.quality_doubt[vote]
         message[TO_RATER + PRECISION] = gain * bend

@@ -16,7 +16,7 @@ from reputation.methods.ratings.calibrated.population import PRECISION, PULL, Po
 from reputation.methods.ratings.calibrated.propagation import TO_ITEM, Board, Propagation
 from reputation.methods.ratings.calibrated.rounding import GRID, expected_levels, follow_curve
 from reputation.methods.statistics import Z_90
-from reputation.methods.votes import Votes
+from reputation.methods.votes import Votes, weighted_mean
 
 
 class Skill:
@@ -60,7 +60,7 @@ class Skill:
         self.prediction = follow_curve(state.beliefs.quality, self._curve)
         """Per vote: its item's score, by the other votes."""
         # As far as raters have biases, skill cannot say where the board's level is, so it keeps the crowd's.
-        gap = np.average(crowd.cavities.quality - self.prediction, weights=weight.astype(float))
+        gap = weighted_mean(crowd.cavities.quality - self.prediction, weight)
         gap *= board.biases.variance / (board.biases.variance + gap**2)
         self._curve += gap
         self.prediction += gap
