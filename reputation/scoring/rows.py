@@ -1,15 +1,20 @@
-"""A few rows of a pass's columns, as objects."""
+"""How users see a pass's columns. Tables, the web server's rows and the scores topic all follow this."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from itertools import repeat
+from typing import Any, TypeVar
 
 import msgspec
+import numpy as np
 
 from reputation.methods import METHODS
 from reputation.methods.fit import flag_names
 from reputation.scoring.passes import Columns
 
-_METHOD_NAMES = {name for names in METHODS.values() for name in names}
+Row = TypeVar("Row", bound=msgspec.Struct)
+
+CODED: dict[str, Callable[[int], Any]] = {"flags": flag_names, "group": lambda number: number or None}
+"""The columns whose numbers stand for something else, and what a user sees for each number."""
 
 
 class ItemRow(msgspec.Struct, omit_defaults=True):
@@ -39,22 +44,24 @@ class RaterRow(msgspec.Struct, omit_defaults=True):
 
 
 def item_rows(ids: Sequence[str], columns: Columns) -> list[ItemRow]:
-    return [ItemRow(each, **fields) for each, fields in zip(ids, _fields(columns), strict=True)]
+    return make_rows(ItemRow, _nan_as_none(columns), item=ids)
 
 
 def rater_rows(ids: Sequence[str], columns: Columns) -> list[RaterRow]:
-    rows = []
-    for each, fields in zip(ids, _fields(columns), strict=True):
-        fields.update(flags=flag_names(fields["flags"]), group=fields.get("group") or None)
-        rows.append(RaterRow(each, **fields))
-    return rows
+    return make_rows(RaterRow, _nan_as_none(columns), rater=ids)
 
 
-def _fields(columns: Columns) -> Iterator[dict[str, Any]]:
-    methods = [name for name in columns if name in _METHOD_NAMES]
-    for values in zip(*(column.tolist() for column in columns.values()), strict=True):
-        fields = {
-            name: value if value == value else None for name, value in zip(columns, values, strict=True)
-        }
-        fields["methods"] = {name: fields.pop(name) for name in methods}
-        yield fields
+def make_rows(struct: type[Row], columns: Columns, **given: Iterable[Any]) -> list[Row]:
+    """Each field is `given` or takes the column of its name, if any. `methods` gathers the methods' own."""
+    values: dict[str, Iterable[Any]] = {
+        name: map(CODED[name], column.tolist()) if name in CODED else column.tolist()
+        for name, column in columns.items()
+    }
+    methods = [name for name in columns if any(name in of_kind for of_kind in METHODS.values())]
+    by_row = zip(*(values[name] for name in methods), strict=True) if methods else repeat(())
+    values |= given | {"methods": map(dict, map(zip, repeat(methods), by_row))}
+    return list(map(struct, *(values.get(name, repeat(None)) for name in struct.__struct_fields__)))
+
+
+def _nan_as_none(columns: Columns) -> Columns:
+    return {name: np.where(np.isnan(each), np.array(None), each) for name, each in columns.items()}

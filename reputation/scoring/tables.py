@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import polars as pl
 
 from reputation.kernels.arrays import pick
-from reputation.methods.fit import Case, flag_names
+from reputation.methods.fit import Case
 from reputation.scoring.passes import Columns
+from reputation.scoring.rows import CODED
 
 _TEXT, _IDS, _TIME = pl.String(), pl.List(pl.String), pl.Float64()
 CASE_COLUMNS = pl.Schema(
@@ -35,12 +36,7 @@ def item_table(board: str, ids: Sequence[str], columns: Columns) -> pl.DataFrame
 
 def rater_table(board: str, ids: Sequence[str], columns: Columns) -> pl.DataFrame:
     """Best first. `flags` are separated by spaces, and `group` is null for a rater who is in none."""
-    table = _table(board, "rater", ids, columns)
-    names = {bits: " ".join(flag_names(bits)) for bits in table["flags"].unique()}
-    table = table.with_columns(pl.col("flags").replace_strict(names, return_dtype=pl.String).cast(pl.String))
-    if "group" in columns:
-        table = table.with_columns(pl.col("group").replace(0, None))
-    return table.sort("reputation", "rater", descending=[True, False])
+    return _table(board, "rater", ids, columns).sort("reputation", "rater", descending=[True, False])
 
 
 def case_table(
@@ -76,4 +72,14 @@ def case_id(case: Case, item_ids: Sequence[str], rater_ids: Sequence[str]) -> st
 
 def _table(board: str, kind: str, ids: Sequence[str], columns: Columns) -> pl.DataFrame:
     named = {"board": pl.repeat(board, len(ids), eager=True), kind: pl.Series(ids, dtype=pl.String)}
-    return pl.DataFrame(named | columns, nan_to_null=True)
+    table = pl.DataFrame(named | columns, nan_to_null=True)
+    return table.with_columns(_decoded(table[name]) for name in CODED if name in columns)
+
+
+def _decoded(column: pl.Series) -> pl.Series:
+    """A cell holds one value, so several names are joined by spaces."""
+    decode = CODED[column.name]
+    names = isinstance(decode(0), tuple)
+    cells = {code: " ".join(decode(code)) if names else decode(code) for code in column.unique()}
+    dtype = pl.String() if names else column.dtype
+    return column.replace_strict(cells, return_dtype=dtype).cast(dtype)

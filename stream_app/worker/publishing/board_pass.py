@@ -19,7 +19,7 @@ from state.scoreboard import write
 from state.scoreboard.layout import Subject, Summary
 from stream_app.ledger.replica import Replica
 from stream_app.worker.publishing.output_partition import OutputPartition
-from stream_app.worker.publishing.published import Published, item_updates, known_ranges, rater_updates
+from stream_app.worker.publishing.published import Published, known_ranges, score_updates
 from stream_app.worker.runtime import metrics
 
 log = logging.getLogger(__name__)
@@ -110,11 +110,11 @@ class BoardPass:
         return ids
 
     async def _send_updates(self, subject: Subject, moved: Ints, verdict: Verdict) -> None:
-        make = item_updates if subject == "item" else rater_updates
         for rows in portions(moved, ROWS_PER_SEND):
             ids = self._rosters[subject].ids(self._published[subject].keys.take(rows))
             keys, version = [(self._board, subject, each) for each in ids], self._output.next_version()
-            await self._output.publish(version, keys, make(self._board, ids, rows, verdict, version))
+            updates = score_updates(self._board, subject, ids, rows, verdict, version)
+            await self._output.publish(version, keys, updates)
 
     async def _send_tombstones(self, subject: Subject, gone: Ints) -> None:
         for some in portions(gone, ROWS_PER_SEND):

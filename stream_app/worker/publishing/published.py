@@ -1,6 +1,5 @@
 """Works out which of a board's scores have moved enough to be published, and makes their updates."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import repeat
 from typing import Any
@@ -9,9 +8,10 @@ import numpy as np
 
 from reputation.events.updates import ItemScore, RaterScore, Version
 from reputation.kernels.arrays import Ints, Mask
-from reputation.methods.fit import flag_names
 from reputation.model.definition import Definition
 from reputation.scoring.passes import Columns, Verdict
+from reputation.scoring.rows import make_rows
+from state.scoreboard.layout import Subject
 
 THRESHOLD = 1e-3
 """A value is published again once it has moved by this share of its range."""
@@ -49,18 +49,12 @@ def known_ranges(definition: Definition, verdict: Verdict) -> tuple[dict[str, fl
     return dict.fromkeys(on_scale, width), {"reputation": 1, "mizzaro": 1, "bias": width, "noise": width}
 
 
-def item_updates(board: str, ids: list[str], rows: Ints, verdict: Verdict, version: Version) -> list[Any]:
-    *fields, component = _values(verdict.items, rows, "count", "score", "low", "high", "component")
-    methods = _methods(verdict, verdict.items, rows)
-    return list(map(ItemScore, repeat(board), ids, *fields, methods, repeat(version), component))
-
-
-def rater_updates(board: str, ids: list[str], rows: Ints, verdict: Verdict, version: Version) -> list[Any]:
-    names = "count", "reputation", "flags", "bias", "noise", "group"
-    count, reputation, flags, bias, noise, group = _values(verdict.raters, rows, *names)
-    methods = _methods(verdict, verdict.raters, rows)
-    fields = count, reputation, map(flag_names, flags), methods, repeat(version), bias, noise
-    return list(map(RaterScore, repeat(board), ids, *fields, [each or None for each in group]))
+def score_updates(
+    board: str, subject: Subject, ids: list[str], rows: Ints, verdict: Verdict, version: Version
+) -> list[Any]:
+    struct, columns = (ItemScore, verdict.items) if subject == "item" else (RaterScore, verdict.raters)
+    moved = {name: column.take(rows) for name, column in columns.items()}
+    return make_rows(struct, moved, board=repeat(board), version=repeat(version), **{subject: ids})
 
 
 def _differs(before: Any, now: Any, known_range: float | None) -> Any:
@@ -68,13 +62,3 @@ def _differs(before: Any, now: Any, known_range: float | None) -> Any:
         return before != now
     least = THRESHOLD * (known_range or np.ptp(now))
     return ((np.abs(now - before) >= least) & (now != before)) | (np.isnan(now) != np.isnan(before))
-
-
-def _values(columns: Columns, rows: Ints, *names: str) -> list[list[Any]]:
-    return [columns[name].take(rows).tolist() if name in columns else [None] * len(rows) for name in names]
-
-
-def _methods(verdict: Verdict, columns: Columns, rows: Ints) -> Iterator[dict[str, float]]:
-    names = [name for name in verdict.fits if name in columns]
-    by_row = zip(*_values(columns, rows, *names), strict=True) if names else repeat(())
-    return map(dict, map(zip, repeat(names), by_row))
