@@ -30,7 +30,7 @@ def final_ratings(log: RatingLog, scale: Scale) -> tuple[Ratings, int]:
 
 
 def _latest(log: RatingLog) -> tuple[RatingLog, int]:
-    """Each pair's last row, which in a log is its latest, in the place of its first."""
+    """Each pair's last row, in the place of its first. In time order, that is the one that `supersedes`."""
     ordered = log.pairs()
     ordered.sort()
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]

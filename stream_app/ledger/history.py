@@ -30,6 +30,11 @@ async def read_history(settings: Settings, board: str) -> tuple[Log, Definition]
 
 
 class _History:
+    """The engine deletes from its state, which has no past, so here deletions are applied to the events.
+
+    A property test holds the two together: the log, replayed, leaves what the replica holds.
+    """
+
     def __init__(self, board: str) -> None:
         self._board, self._replica = board, Replica()
         self._batches: list[Batch] = []
