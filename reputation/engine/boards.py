@@ -78,7 +78,8 @@ class Boards(RecordTable):
             row = np.where(np.arange(len(batch)) < first[batch.board.number], UNKNOWN, self._rows_of(batch))
         board = self.rows.take(row)
         in_range = on_scale(batch.value, board["low"], board["high"], board["step"])
-        fits = (board["holds"] == CODE_OF.take(batch.action)) & (in_range | (batch.action != Action.RATE))
+        unvalued = batch.action != int(Action.RATE)  # NumPy is slow to take an enum for a number.
+        fits = (board["holds"] == CODE_OF.take(batch.action)) & (in_range | unvalued)
         misfits = (~fits).nonzero()[0].tolist()
         return row, fits, [self._reject(batch, event, row[event]) for event in misfits]
 

@@ -26,6 +26,8 @@ class Lists(NamedTuple):
         return cls(np.zeros((0, 2), np.uint32), np.zeros(1, np.uint32))
 
     def with_room(self, lists: int, entries: int) -> Self:
+        if lists <= len(self.heads) and 4 * entries < len(self.blocks):
+            return self
         used = int(self.blocks[0]) + 1
         return type(self)(with_room(self.heads, lists), with_room(self.blocks, 4 * entries + 1, used))
 

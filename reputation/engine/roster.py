@@ -9,16 +9,15 @@ import numpy as np
 from reputation.engine.lists import Lists, append
 from reputation.engine.tables import Marks, RecordTable
 from reputation.events.fields import Fields
-from reputation.kernels.arrays import Bytes, Ints
+from reputation.kernels.arrays import Bytes, Ints, extent
 from reputation.kernels.compiled import in_place, inlined, prefetch
 from reputation.kernels.packed_ids import END, PackedIds
 
 PAGE = np.dtype([("text", "V64")])
 """The text of the ids is saved in pages of this size."""
 
-_SEED = np.uint64(
-    secrets.randbits(64)
-)  # So that nobody can choose ids that collide. No result depends on it.
+_SEED = np.uint64(secrets.randbits(64))
+"""Random, so that nobody can choose ids that collide. No result depends on it."""
 _SCRAMBLE, _HALF = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
 _AHEAD = 8
 
@@ -92,7 +91,7 @@ class Roster(RecordTable):
         most = self.size + len(board)
         self.reserve(most)
         self.pages.reserve((self._text_size + text_size) // PAGE.itemsize + 1)
-        self._by_board = self._by_board.with_room(int(board.max(initial=0)) + 1, most)
+        self._by_board = self._by_board.with_room(extent(board), most)
         if 2 * most > len(self._slots):
             old, self._slots = self._slots, np.zeros((1 << (2 * most).bit_length(), 2), np.uint32)
             _move_slots(old, self._slots)

@@ -9,7 +9,7 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from reputation.events.fields import Fields
-from reputation.kernels.arrays import Ints, Records
+from reputation.kernels.arrays import Ints, Records, extent
 
 Value = TypeVar("Value")
 
@@ -42,10 +42,9 @@ class Marks:
         return self._end > 0
 
     def add(self, rows: Ints) -> None:
-        if len(rows):
-            self._end = max(self._end, int(rows.max()) + 1)
-            self._marked = with_room(self._marked, self._end)
-            self._marked[rows] = True
+        if (end := extent(rows)) > self._end:
+            self._end, self._marked = end, with_room(self._marked, end)
+        self._marked.put(rows, True)
 
     def take(self) -> Ints:
         """Empty the set and return what it held."""
@@ -83,7 +82,7 @@ class StateTable:
         """A column that is long enough for these rows."""
         field = self.fields[name]
         column = self.attributes.setdefault(name, field.defaults(0))
-        if (lacking := int(rows.max(initial=0)) + 1 - len(column)) > 0:
+        if (lacking := extent(rows) - len(column)) > 0:
             self.attributes[name] = np.concatenate([column, field.defaults(max(lacking, len(column)))])
         return self.attributes[name]
 

@@ -27,6 +27,8 @@ def unix_seconds(time: Time) -> float:
 
 
 def all_unix_seconds(times: Sequence[Time]) -> Floats:
+    if times and times[0] is None and times.count(None) == len(times):  # NumPy is slow to convert None.
+        return np.full(len(times), math.nan)
     try:
         numbers = np.array(times, float)
     except TypeError:  # Some are dates.

@@ -22,6 +22,11 @@ def pick(values: Sequence[Value], rows: Ints) -> list[Value]:
     return [values[row] for row in rows.tolist()]
 
 
+def extent(numbers: Ints) -> int:
+    """One more than the largest, or 0 for none. On a short array, `argmax` is far quicker than `max`."""
+    return int(numbers.item(numbers.argmax())) + 1 if len(numbers) else 0
+
+
 def portions(rows: Ints, size: int) -> Iterator[Ints]:
     return (rows[start : start + size] for start in range(0, len(rows), size))
 
@@ -37,11 +42,11 @@ def renumber(keys: Ints) -> tuple[Ints, Ints]:
     >>> [part.tolist() for part in renumber(np.array([9, 4, 9]))]
     [[4, 9], [1, 0, 1]]
     """
-    span = int(keys.max(initial=0)) + 1
-    if span > 16 * len(keys):  # A small board beside large ones: sorting beats a table of every key.
+    size = extent(keys)
+    if size > 16 * len(keys):  # A small board beside large ones: sorting beats a table of every key.
         distinct, place = np.unique(keys, return_inverse=True)
         return distinct.astype(np.int32), place.astype(np.int32)
-    number = np.zeros(span, np.int32)
+    number = np.zeros(size, np.int32)
     number[keys] = 1
     distinct = number.nonzero()[0]
     number[distinct] = np.arange(len(distinct))

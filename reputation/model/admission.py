@@ -43,10 +43,15 @@ def has_come(seconds: Any, now: float) -> Any:
     return seconds <= now + limits.SECONDS_AHEAD
 
 
+def accepted_rows(size: int, rejections: Sequence[Rejection]) -> Ints:
+    rows = np.arange(size)
+    return np.delete(rows, [each.row for each in rejections]) if rejections else rows
+
+
 def decode_batch(messages: Sequence[bytes], arrival: Floats, now: float) -> Decoded:
     """Decode messages that arrived at the given Unix times. A bad one costs its neighbours nothing."""
     events, rejections = decode_all(messages)
-    rows = np.delete(np.arange(len(messages)), [rejection.row for rejection in rejections])
+    rows = accepted_rows(len(messages), rejections)
     batch = Batch.of(events, arrival[rows])
     if not (timely := has_come(batch.time, now)).all():
         rejections += [Rejection(row, Cause.FUTURE, f"its time {NOT_YET}") for row in rows[~timely].tolist()]

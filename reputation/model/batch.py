@@ -85,7 +85,7 @@ def action_of(event: Event) -> Action:
 def _of_ratings(ratings: Sequence[Any]) -> dict[str, Any]:
     """What `_of_any` would give, several times faster. Nearly every batch takes this way."""
     return {
-        "action": np.full(len(ratings), Action.RATE, np.uint8),
+        "action": np.full(len(ratings), int(Action.RATE), np.uint8),
         "item": PackedIds.of([rating.item for rating in ratings]),
         "value": np.fromiter([rating.value for rating in ratings], float, len(ratings)),
     }

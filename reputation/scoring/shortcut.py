@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from reputation.kernels.arrays import Ints, renumber
+from reputation.kernels.arrays import Ints, extent, renumber
 from reputation.model.logs import RatingLog
 from reputation.model.scale import Scale
 from reputation.model.snapshot import Ratings
@@ -49,7 +49,7 @@ def _latest(log: RatingLog) -> tuple[RatingLog, int]:
 
 def _in_use(number: Ints) -> tuple[Ints, Ints]:
     """As `renumber`, which a file's numbers seldom need."""
-    used = np.zeros(int(number.max(initial=-1)) + 1, bool)
+    used = np.zeros(extent(number), bool)
     used[number] = True
     if used.all():
         return np.arange(len(used), dtype=np.int32), np.require(number, np.int32, ["C", "W"])

@@ -7,6 +7,7 @@ import numpy as np
 
 from reputation.errors import InputError
 from reputation.kernels.packed_ids import PackedIds
+from reputation.model.admission import accepted_rows
 from reputation.model.batch import Batch
 from reputation.model.definition import Definition
 from reputation.model.kinds import KIND_OF, Action
@@ -44,8 +45,7 @@ class _History:
             if self._board in (boards := record.batch.board).names:
                 mine = boards.number == boards.names.index(self._board)
                 events, rejections = self._replica.apply_events(record.take(mine.nonzero()[0]))
-                accepted = np.delete(np.arange(len(events.batch)), [each.row for each in rejections])
-                self._batches.append(events.batch.take(accepted))
+                self._batches.append(events.batch.take(accepted_rows(len(events.batch), rejections)))
         elif not isinstance(record, Claim) and record.board == self._board:
             took_effect = self._replica.apply_command(offset, record)
             if took_effect and isinstance(record, Delete):

@@ -88,7 +88,7 @@ class Events:
     round: Round
 
     def take(self, rows: Ints) -> Self:
-        return type(self)(self.batch.take(rows), self.round)
+        return self if len(rows) == len(self.batch) else type(self)(self.batch.take(rows), self.round)
 
 
 Record: TypeAlias = Events | Claim | Command

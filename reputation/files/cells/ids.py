@@ -36,7 +36,7 @@ class Numbering:
         for start in range(0, len(texts), CELLS_AT_ONCE):
             some = texts.slice(start, CELLS_AT_ONCE)
             text = np.frombuffer(bytearray(some.str.join(" ").cast(pl.Binary).item() + b" "), np.uint8)
-            text[(some.str.len_bytes() + 1).cum_sum().to_numpy() - 1] = END
+            text[(some.str.len_bytes().to_numpy() + 1).cumsum(dtype=np.intp) - 1] = END
             self._numbers.add(self._roster.enrol(np.zeros(len(some), np.uint32), PackedIds(text)))
 
     def finish(self, role: str, sheet: Sheet) -> tuple[pl.Series, Ints]:
