@@ -1,6 +1,7 @@
 """How a field is declared: once, on its struct, with its type, its default and a `Column`."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -29,6 +30,15 @@ class Field:
     """What msgspec checks a value against."""
     default: Any
     column: Column
+
+    def __post_init__(self) -> None:
+        """One event with an integer too large for its column would stop its whole batch."""
+        if np.dtype(self.column.dtype).kind in "iu":
+            held = np.iinfo(self.column.dtype)
+            for beyond in (held.min - 1, held.max + 1):
+                with suppress(msgspec.ValidationError):
+                    msgspec.convert(beyond, self.type)
+                    raise TypeError(f"{self.type} admits {beyond}, which its column cannot hold: bound it")
 
     def array(self, values: Sequence[Any]) -> NDArray[Any]:
         """Values as a column. An integer id is the same id as its digits."""

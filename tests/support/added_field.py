@@ -1,11 +1,15 @@
-"""Declares a field and an attribute as a developer would, and prints what reaches the snapshot."""
+"""Declares fields and an attribute as a developer would. Run, it prints what reaches the snapshot."""
 
 import sys
 from importlib.machinery import SourceFileLoader
 
 DECLARATIONS = {
     "    value: Annotated[float, _VALUE]\n": ""
-    '    stake: Annotated[float, Meta(gt=0), Column("<f8", "bet")] = 1.0\n',
+    '    stake: Annotated[float, Meta(gt=0), Column("<f8", "bet")] = 1.0\n'
+    "    occasion: Annotated[Id | None, Column(TEXT)] = None\n",
+    '    unlisted: Unlisted = "unseen"\n': ""
+    '    effort: Annotated[int, Meta(ge=0, lt=2**31), Column("<i4")] = 3\n'
+    "    occasion: Annotated[Id | None, Column(TEXT)] = None\n",
     '    """Set by `engine.raters.write_attributes`."""\n': "    from typing import Annotated\n"
     "    from reputation.events.fields import Column\n"
     '    staff: Annotated[bool, Column("?")] = False\n',
