@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -47,6 +47,14 @@ class Engine:
         self.rankings = RankingStore(self.boards, self.raters, self.items)
         self._stores: dict[Kind, Any] = {"ratings": self.ratings, "rankings": self.rankings}
         """Each has the same verbs."""
+
+    @classmethod
+    def of(cls, log: Log, definition: Definition) -> Self:
+        """An engine with one board, which has taken a whole log."""
+        engine = cls()
+        engine.define(log.board, definition)
+        engine.load(log)
+        return engine
 
     def define(self, name: str, definition: Definition) -> None:
         """Make or change a board. A new scale or `paper` reruns Mizzaro's update over what it holds."""

@@ -103,10 +103,8 @@ class RankingStore(ValueTable[StoredRanking]):
 
 def _snapshot(every_list: list[StoredRanking], optional: dict[str, Any], banned: set[int]) -> Rankings:
     counts = [bool(stored.entries) and stored.rater not in banned for stored in every_list]
-    lists, optional = (
-        list(compress(every_list, counts)),
-        {name: each[counts] for name, each in optional.items()},
-    )
+    lists = list(compress(every_list, counts))
+    optional = {name: each[counts] for name, each in optional.items()}
     entries = np.frombuffer(b"".join([stored.entries for stored in lists]), ENTRY)
     rater_key, rater = renumber(np.array([stored.rater for stored in lists], np.int32))
     item_key, item = renumber(entries["item"])

@@ -46,6 +46,14 @@ class Snapshot:
     def n_items(self) -> int:
         return len(self.item_key)
 
+    @cached_property
+    def rater_count(self: Any) -> Ints:
+        return np.bincount(self.rater, minlength=self.n_raters)
+
+    @cached_property
+    def item_count(self: Any) -> Ints:
+        return np.bincount(self.item, minlength=self.n_items)
+
 
 @dataclass(frozen=True)
 class Ratings(Snapshot, Table):
@@ -63,14 +71,6 @@ class Ratings(Snapshot, Table):
     """Each item's Mizzaro score, which the engine keeps up to date."""
     steadiness: Floats
     """Each item's Mizzaro steadiness."""
-
-    @cached_property
-    def rater_count(self) -> Ints:
-        return np.bincount(self.rater, minlength=self.n_raters)
-
-    @cached_property
-    def item_count(self) -> Ints:
-        return np.bincount(self.item, minlength=self.n_items)
 
     @cached_property
     def item_mean(self) -> Floats:
@@ -101,11 +101,3 @@ class Rankings(Snapshot):
     def lists(self) -> Table:
         """A row for each list, with a column for each optional field of a ranking."""
         return Table(columns={"rater": self.rater, "time": self.time} | self.optional)
-
-    @cached_property
-    def rater_count(self) -> Ints:
-        return np.bincount(self.rater, minlength=self.n_raters)
-
-    @cached_property
-    def item_count(self) -> Ints:
-        return np.bincount(self.item, minlength=self.n_items)

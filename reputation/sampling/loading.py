@@ -11,9 +11,7 @@ def load_rankings(log: Log) -> tuple[Rankings, list[str], list[str]]:
     """The snapshot at the end of a log, with the ids of its items and of its raters."""
     if log.kind != "rankings":
         raise InputError(f"board {log.board!r} holds {log.kind}, not rankings")
-    engine = Engine()
-    engine.define(log.board, Definition(kind=log.kind))
-    engine.load(log)
+    engine = Engine.of(log, Definition(kind=log.kind))
     rankings = engine.snapshot(log.board)
     assert rankings.kind == "rankings"
     return rankings, *engine.ids(rankings)

@@ -114,10 +114,7 @@ def score_log(log: Log, definition: Definition, methods: Sequence[str] = ()) -> 
         snapshot, replaced = final_ratings(log, definition.scale)
         ids = _named(log.items, snapshot.item_key), _named(log.raters, snapshot.rater_key)
         return BoardScores(log.board, definition, *ids, run_pass(snapshot, definition, methods), replaced)
-    engine = Engine()
-    engine.define(log.board, definition)
-    engine.load(log)
-    return score_board(engine, log.board, methods)
+    return score_board(Engine.of(log, definition), log.board, methods)
 
 
 def score_logs(

@@ -106,7 +106,4 @@ def count_replaced(log: Log) -> int:
     """How many of a log's ratings or rankings another in it supersedes."""
     if log.kind == "ratings":
         return final_ratings(log, Scale(0, 1))[1]
-    engine = Engine()
-    engine.define(log.board, Definition(kind=log.kind))
-    engine.load(log)
-    return engine.replaced(log.board)
+    return Engine.of(log, Definition(kind=log.kind)).replaced(log.board)

@@ -60,15 +60,10 @@ class Stream:
         """By rater. The engine, its journal and the ledger's history must agree."""
         live = by_rater(self.replica.engine, name)
         self.restart()
-        assert by_rater(self.replica.engine, name) == live == by_rater(loaded(*self.history.finish()), name)
+        assert (
+            by_rater(self.replica.engine, name) == live == by_rater(Engine.of(*self.history.finish()), name)
+        )
         return live
-
-
-def loaded(log, definition):
-    engine = Engine()
-    engine.define(log.board, definition)
-    engine.load(log)
-    return engine
 
 
 def by_rater(engine, name):
@@ -151,6 +146,6 @@ def test_a_file_of_ratings_carries_an_id(tmp_path):
 def test_a_file_of_rankings_carries_a_number_and_an_id(tmp_path):
     text = "rater,item,rank,effort,occasion\nann,a,1,5,x\nann,b,2,5,x\nbo,b,1,,\nbo,a,2,,\n"
     (path := tmp_path / "rankings.csv").write_text(text)
-    engine = loaded(*read_logs(path), Definition(kind="rankings"))
+    engine = Engine.of(*read_logs(path), Definition(kind="rankings"))
     assert by_rater(engine, "effort") == {"ann": 5, "bo": 3}
     assert by_rater(engine, "occasion") == {"ann": "x", "bo": None}

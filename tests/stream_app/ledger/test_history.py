@@ -62,7 +62,4 @@ def test_a_replayed_history_leaves_what_the_engine_holds_after_deletions_and_ban
         with pytest.raises(InputError, match="there is no board"):
             history.finish()
         return
-    (log, definition), replayed = history.finish(), Engine()
-    replayed.define("default", definition)
-    replayed.load(log)
-    assert standing(replayed) == standing(replica.engine)
+    assert standing(Engine.of(*history.finish())) == standing(replica.engine)
