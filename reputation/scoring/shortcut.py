@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from reputation.kernels.arrays import Ints, renumber
+from reputation.kernels.arrays import Ints, extent, renumber
 from reputation.model.logs import RatingLog
 from reputation.model.scale import Scale
 from reputation.model.snapshot import Ratings
@@ -30,7 +30,7 @@ def final_ratings(log: RatingLog, scale: Scale) -> tuple[Ratings, int]:
 
 
 def _latest(log: RatingLog) -> tuple[RatingLog, int]:
-    """Each pair's last row, which in a log is its latest, in the place of its first."""
+    """Each pair's last row, in the place of its first. In time order, that is the one that `supersedes`."""
     ordered = log.pairs()
     ordered.sort()
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
@@ -49,7 +49,7 @@ def _latest(log: RatingLog) -> tuple[RatingLog, int]:
 
 def _in_use(number: Ints) -> tuple[Ints, Ints]:
     """As `renumber`, which a file's numbers seldom need."""
-    used = np.zeros(int(number.max(initial=-1)) + 1, bool)
+    used = np.zeros(extent(number), bool)
     used[number] = True
     if used.all():
         return np.arange(len(used), dtype=np.int32), np.require(number, np.int32, ["C", "W"])
