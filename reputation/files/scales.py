@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from reputation.errors import InputError
+from reputation.events.times import MILLISECONDS_FROM
 from reputation.kernels.arrays import Floats
 from reputation.model.admission import NOT_YET, has_come
 from reputation.model.definition import Definition
@@ -51,12 +52,13 @@ def check_scale(log: RatingLog, scale: Scale) -> None:
 def check_log(log: Log, definition: Definition) -> None:
     """Refuse a log with anything that its board would reject, were it sent as events."""
     if log.kind != definition.kind:
-        raise InputError(f"board {log.board!r} holds {definition.kind}, and the file does not")
+        hint = ": a board of ratings needs a scale" * (log.kind == "ratings")
+        raise InputError(f"board {log.board!r} holds {definition.kind}, and the file does not{hint}")
     if log.kind == "ratings" and definition.scale:
         check_scale(log, definition.scale)
     if len(log) and not has_come(latest := log.time.max(), time.time()):
-        when = np.datetime64(int(latest), "s")
-        raise InputError(f"board {log.board!r} has a time in the future ({when} UTC): a time {NOT_YET}")
+        when = f"{np.datetime64(int(latest), 's')} UTC" if latest < MILLISECONDS_FROM else f"{latest:g}"
+        raise InputError(f"board {log.board!r} has a time in the future ({when}): a time {NOT_YET}")
 
 
 def _distinct(value: Floats) -> Floats:

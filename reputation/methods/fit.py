@@ -9,6 +9,8 @@ from reputation.kernels.arrays import Floats, Ints, Singles
 
 CaseKind: TypeAlias = Literal["burst", "ring", "crew", "panel"]
 
+RATER_COLUMNS = ("reputation", "flags", "bias", "noise", "group")
+
 
 class Flag(enum.IntFlag):
     """What a moderator may want to know of a rater. Users see the names, in lower case."""
@@ -82,3 +84,10 @@ class Fit:
     """Largest effect first, if the method looks for coordination."""
     notes: list[str] = field(default_factory=list)
     """Sentences for the user, such as that the method did not converge."""
+
+    def check_lengths(self, n_items: int, n_raters: int) -> None:
+        """A column of the wrong length would spoil the tables that all the methods share."""
+        lengths = dict.fromkeys(("estimate", "score", "low", "high", "component"), n_items)
+        for name, length in (lengths | dict.fromkeys(("weight", *RATER_COLUMNS), n_raters)).items():
+            if (column := getattr(self, name)) is not None and len(column) != length:
+                raise ValueError(f"its {name} has {len(column):,} rows, not {length:,}")

@@ -63,7 +63,7 @@ def encode_event(given: Event | Mapping[str, Any]) -> tuple[bytes, Event]:
     """A program's event as a message, and as the stream would read that. Raises what the stream rejects."""
     try:
         message = _encode(given)
-    except (TypeError, UnicodeEncodeError) as error:
+    except (TypeError, ValueError) as error:
         raise InputError(str(error)) from None
     # JSON has neither NaN nor infinity, so in the message they pass for null.
     if isinstance(given, msgspec.Struct):
@@ -113,6 +113,8 @@ def _is_step(scale: Scale, value: float) -> bool:
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, np.datetime64):  # With nanoseconds, `tolist` would give a bare number.
+        return value.astype("datetime64[us]").item()
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
     if isinstance(value, Mapping):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from reputation.kernels.arrays import Floats, Ints
 from reputation.methods import METHODS, check_method, load_method
-from reputation.methods.fit import Case, Fit
+from reputation.methods.fit import RATER_COLUMNS, Case, Fit
 from reputation.model.definition import Definition
 from reputation.model.kinds import KINDS
 from reputation.model.snapshot import Rankings, Ratings
@@ -89,8 +89,10 @@ def ranks(score: Floats) -> Ints:
 
 
 def _fit(name: str, snapshot: Ratings | Rankings, definition: Definition) -> Fit:
-    fit = load_method(definition.kind, name)
-    return fit(snapshot, definition) if snapshot.n_items else Fit(np.zeros(0))
+    method = load_method(definition.kind, name)
+    fit = method(snapshot, definition) if snapshot.n_items else Fit(np.zeros(0))
+    fit.check_lengths(snapshot.n_items, snapshot.n_raters)
+    return fit
 
 
 def _items(snapshot: Ratings | Rankings, fits: dict[str, Fit], deciding: str) -> Columns:
@@ -111,7 +113,7 @@ def _raters(snapshot: Ratings | Rankings, fits: dict[str, Fit], deciding: str) -
         "reputation": np.full(snapshot.n_raters, np.nan),
         "flags": np.zeros(snapshot.n_raters, np.uint8),
     }
-    for column in ("reputation", "flags", "bias", "noise", "group"):
+    for column in RATER_COLUMNS:
         for fit in [*fits.values(), fits[deciding]]:
             if (values := getattr(fit, column)) is not None:
                 columns[column] = values

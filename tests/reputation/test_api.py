@@ -13,6 +13,7 @@ from polars.testing import assert_frame_equal
 
 import reputation
 from reputation.engine.roster import Roster
+from reputation.methods.fit import Fit
 from reputation.simulation.crowds import long_tailed_crowd
 from reputation.simulation.tables import log_table
 from tests.support.logs import histories, rows_of
@@ -116,6 +117,8 @@ def test_a_board_with_no_scale_holds_rankings():
     [
         ({"value": 6}, "6 is not on the scale 1:5:1"),
         ({"value": math.nan}, "value"),
+        ({"value": Decimal("NaN")}, "non-finite"),
+        ({"time": np.datetime64("1970-01-02", "ns")}, "timezone"),
         ({"rater": None}, "rater"),
         ({"item": object()}, "cannot hold object"),
         ({"board": "other"}, "for the board 'other'"),
@@ -139,6 +142,21 @@ def test_a_board_refuses_a_time_that_would_freeze_its_rating(time):
         board.load(pl.DataFrame({"rater": ["ann"], "item": "alien", "value": 1, "time": 9e10}))
     board.rate("ann", "alien", Decimal("5"), datetime.now(UTC))
     assert board.live("alien")[:2] == (1, 5)
+
+
+def test_a_board_of_rankings_says_why_it_refuses_a_table():
+    with pytest.raises(reputation.InputError, match="needs a scale"):
+        reputation.Board().load(TABLE)
+    rankings = pl.DataFrame({"rater": "ann", "item": ["a", "b"], "rank": [1, 2], "time": 1e300})
+    with pytest.raises(reputation.InputError, match="time"):
+        reputation.Board().load(rankings)
+
+
+def test_a_column_of_the_wrong_length_fails_only_its_method(monkeypatch):
+    monkeypatch.setattr("reputation.methods.ratings.yzlm.fit", lambda *given: Fit(np.zeros(1)))
+    scores = reputation.score(TABLE, "1:5:1")
+    assert any(note.startswith("yzlm failed (ValueError: its estimate has 1 rows") for note in scores.notes)
+    assert "yzlm" not in scores.items.columns and "calibrated" in scores.items.columns
 
 
 @pytest.mark.parametrize(("broken", "deciding"), [("yzlm", "calibrated"), ("calibrated", "mean")])

@@ -149,3 +149,9 @@ def test_a_file_of_rankings_carries_a_number_and_an_id(tmp_path):
     engine = Engine.of(*read_logs(path), Definition(kind="rankings"))
     assert by_rater(engine, "effort") == {"ann": 5, "bo": 3}
     assert by_rater(engine, "occasion") == {"ann": "x", "bo": None}
+
+
+def test_a_number_in_a_file_may_have_a_decimal_comma(tmp_path):
+    (path := tmp_path / "ratings.csv").write_text("rater;item;value;bet\nann;a;5;2,5\nbo;a;4;\n")
+    (log,) = read_logs(path)
+    assert log.stake.tolist() == [2.5, 1]

@@ -11,6 +11,7 @@ from reputation.engine.roster import Roster
 from reputation.events import limits
 from reputation.events.fields import Field
 from reputation.files.cells.buffer import Buffer
+from reputation.files.cells.numbers import as_numbers
 from reputation.files.sheet import Sheet, quoted, trimmed
 from reputation.kernels.arrays import Ints
 from reputation.kernels.packed_ids import END, PackedIds
@@ -69,12 +70,16 @@ def as_ids(cells: Numbering, role: str, sheet: Sheet, line: Ints, blank: str | N
 def as_optional(cells: Numbering, name: str, field: Field, sheet: Sheet, line: Ints) -> NDArray[Any]:
     """The column of an optional field, checked as the stream checks it. An empty cell takes the default."""
     written, values = as_ids(cells, name, sheet, line, blank=""), []
-    for number, cell in enumerate(written.names):
+    first_line = line[np.unique(written.number, return_index=True)[1]]
+    read: list[Any] = written.names
+    if np.dtype(field.column.dtype).kind == "f":
+        filled = pl.Series(written.names).replace("", "0")
+        read = as_numbers(filled, name, sheet, pl.Series(first_line)).tolist()
+    for cell, value, where in zip(written.names, read, first_line, strict=True):
         try:
-            values.append(msgspec.convert(cell, field.type, strict=False) if cell else field.default)
+            values.append(msgspec.convert(value, field.type, strict=False) if cell else field.default)
         except msgspec.ValidationError as error:
-            problem = f"the {name} {quoted(cell)} cannot be used: {error}"
-            raise sheet.error(line[np.argmax(written.number == number)], problem) from None
+            raise sheet.error(where, f"the {name} {quoted(cell)} cannot be used: {error}") from None
     return field.array(values).take(written.number)
 
 

@@ -24,9 +24,8 @@ def find_panels(votes: Votes, audiences: Audiences, leader: Ints) -> Singles:
     """The share of each vote to hold back. Each panel's judges are joined in `leader`."""
     one, other, difference = _differences(votes, audiences)
     copies, shares = _copies(votes), []
-    one, other, difference = (
-        np.append(*both) for both in ((one, copies[0]), (other, copies[1]), (difference, 0 * copies[0]))
-    )
+    one, other = np.append(one, copies[0]), np.append(other, copies[1])
+    difference = np.append(difference, np.zeros(len(copies[0])))
     for scaled in (difference, constants.TIGHTER * difference):
         if (close := scaled < constants.CLOSE_RAMP[1]).any():
             shares.append(
