@@ -89,8 +89,9 @@ STANDARD_ERRORS = (2, 5)
 """Taken from the gain on all votes, and from that on the overruled ones, whose errors have long tails."""
 WILDEST_ITEM = 4
 """No item's gain counts for more than so many times the usual size, or raiding a few would sway the board."""
-SUSPECT_RAMP = (0.2, 0.4)
-"""The share of the skilled reading that rests on raters in a case, from which it is not believed."""
+SUSPECT_RAMP, SUSPECT_FROM = (0.2, 0.4), 0.1
+"""The share of the skilled reading that rests on raters in a case, from which it is not believed; and how
+much of a vote must be held back to put it wholly in one. Precision easily wins back more than that."""
 VETO_RAMP = (0.5, 1.0)
 """The share that skill adds to the error on the overruled votes, when the trusted raters share an error."""
 

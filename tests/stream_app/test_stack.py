@@ -104,9 +104,12 @@ def test_a_failed_download_gets_one_line_and_is_tried_again_next_time(tmp_path, 
 
 def test_the_demo_judges_every_method():
     verdict = run(os.environ, "demo").partition("against the truth")[2]
-    errors = [line.split()[0] for line in verdict.splitlines()[2 : 2 + len(METHODS["ratings"])]]
-    assert set(errors) == set(METHODS["ratings"])
-    assert errors[0] == "calibrated"
+    rows = {
+        name: cells for name, *cells in map(str.split, verdict.splitlines()[2:][: len(METHODS["ratings"])])
+    }
+    assert set(rows) == set(METHODS["ratings"])
+    assert min(rows, key=lambda name: float(rows[name][-1])) == "calibrated"  # In pairs out of order.
+    assert 1.5 * float(rows["calibrated"][0]) < float(rows["mean"][0])
 
 
 def test_the_procfile_starts_under_honcho(deployment):

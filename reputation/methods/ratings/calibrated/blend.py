@@ -11,9 +11,9 @@ from reputation.kernels.arrays import Floats, Singles
 from reputation.kernels.compiled import in_place, inlined, summing
 from reputation.methods.constants import (
     KNOWN,
-    MILDLY,
     PROOF_RAMP,
     STANDARD_ERRORS,
+    SUSPECT_FROM,
     SUSPECT_RAMP,
     VETO_RAMP,
     WILDEST_ITEM,
@@ -54,7 +54,7 @@ def skill_share(votes: Votes, weight: Singles, crowd: Crowd, skill: Skill, kept:
     # Raters who are simply right also predict those they overrule. Raters who share an error do not.
     share = max(stacked, ramp(proven, PROOF_RAMP)) * (1 - ramp(-overruled - overruled_error, VETO_RAMP))
     # Nor may the precision of a panel win back what its case holds back.
-    suspect = weighted_mean(np.minimum((1 - kept) / np.float32(MILDLY), 1), weight * skill.precision)
+    suspect = weighted_mean(np.minimum((1 - kept) / np.float32(SUSPECT_FROM), 1), weight * skill.precision)
     return float(share * (1 - ramp(suspect, SUSPECT_RAMP)))
 
 

@@ -297,6 +297,6 @@ def skill_share(r, i, y, w, kept, crowd, skill):
     proven = max(
         on_all[0] - c.STANDARD_ERRORS[0] * on_all[1], on_overruled[0] - c.STANDARD_ERRORS[1] * on_overruled[1]
     )
-    suspect = np.average(((1 - kept) / c.MILDLY).clip(max=1), weights=w * skill.precision)
+    suspect = np.average(((1 - kept) / c.SUSPECT_FROM).clip(max=1), weights=w * skill.precision)
     believed = (1 - ramp(-sum(on_overruled), c.VETO_RAMP)) * (1 - ramp(suspect, c.SUSPECT_RAMP))
     return believed * max(stacked, ramp(proven, c.PROOF_RAMP))
