@@ -272,4 +272,6 @@ def test_the_effect_and_the_interval_reach_to_the_score_without_the_case(kind, m
     monkeypatch.setattr(coordination.Findings, "of", with_nothing_held)
     cleared = board.fit().estimate[targets]
     assert fit.cases[0].kind == kind and (fit.low[targets] <= cleared + 0.02).all()  # It does not refit.
-    assert fit.cases[0].effect == pytest.approx(np.max(fit.estimate[targets] - cleared), rel=0.2)
+    # The effect counts the votes in full. Without its case, this ring would still be doubted as constant.
+    most = 1.2 * (fit.estimate[targets] - (cleared if kind == "burst" else board.mean[targets])).max()
+    assert 0.8 * (fit.estimate[targets] - cleared).max() < fit.cases[0].effect < most
