@@ -3,7 +3,7 @@
 import msgspec
 import numpy as np
 
-from reputation.scoring.explanation.account import Case, Explanation, explain, value_at
+from reputation.scoring.explanation.account import Dossier, Explanation, explain, value_at
 from reputation.scoring.explanation.evidence import WITNESSES
 from reputation.scoring.rows import ItemRow, RaterRow, item_rows, rater_rows
 from state.scoreboard.layout import Subject
@@ -86,7 +86,9 @@ async def explanation(reader: Reader, id_: str) -> Explanation:
     raters = rater_rows(*await reader.rows("rater", witnesses["rater"].tolist()))
     (centre,) = (await reader.section("evidence.centre")).tolist()
     scale = summary.definition.scale
-    return explain(Case(summary.board, summary.method, scale, centre, row, record, bars, witnesses, raters))
+    return explain(
+        Dossier(summary.board, summary.method, scale, centre, row, record, bars, witnesses, raters)
+    )
 
 
 async def _number(reader: Reader, subject: Subject, id_: str) -> int:

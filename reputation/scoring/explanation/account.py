@@ -71,7 +71,7 @@ class Explanation(msgspec.Struct):
     discounted: list[Witness]
 
 
-class Case(NamedTuple):
+class Dossier(NamedTuple):
     """What a pass kept on one item."""
 
     board: str
@@ -86,26 +86,26 @@ class Case(NamedTuple):
     """One for each witness."""
 
 
-def explain(case: Case) -> Explanation:
-    scale, item = case.scale, case.item
-    level = float(case.record["level"])
+def explain(dossier: Dossier) -> Explanation:
+    scale, item = dossier.scale, dossier.item
+    level = float(dossier.record["level"])
     mean = item.methods.get("mean", scale.low + level * scale.width) if scale else level
-    reasons = _reasons(case, scale, mean) if scale else []
-    summary = _summary(case, scale, mean) if scale else _ranking_summary(case, mean)
+    reasons = _reasons(dossier, scale, mean) if scale else []
+    summary = _summary(dossier, scale, mean) if scale else _ranking_summary(dossier, mean)
     if not any(reason.cause == "trust" for reason in reasons):
-        summary = f"{summary} {_discounting(case)}".strip()
+        summary = f"{summary} {_discounting(dossier)}".strip()
     witnesses = [
         Witness(rater.rater, _step_value(level, scale), weight, _why(rater, weight, scale))
-        for (_, level, weight), rater in zip(case.witnesses.tolist(), case.raters, strict=True)
+        for (_, level, weight), rater in zip(dossier.witnesses.tolist(), dossier.raters, strict=True)
     ]
     return Explanation(
-        case.board,
-        case.method,
+        dossier.board,
+        dossier.method,
         item,
         mean,
         summary,
         reasons,
-        _spread(case.bars, scale),
+        _spread(dossier.bars, scale),
         trusted=[each for each in witnesses if each.weight >= DISCOUNTED_BELOW][:TRUSTED_SHOWN],
         discounted=[each for each in reversed(witnesses) if each.weight < DISCOUNTED_BELOW],
     )
@@ -136,8 +136,8 @@ def bar_label(bar: Bar, scale: Scale | None) -> str:
     return " to ".join(value_label(end, scale) for end in dict.fromkeys([bar.low, bar.high]))
 
 
-def _summary(case: Case, scale: Scale, mean: float) -> str:
-    item, places = case.item, decimals(scale)
+def _summary(dossier: Dossier, scale: Scale, mean: float) -> str:
+    item, places = dossier.item, decimals(scale)
     gap, ratings = round(item.score, places) - round(mean, places), counted(item.count, "rating")
     if not gap:
         return f"Its score, {item.score:z.{places}f}, is the same as the plain mean of its {ratings}."
@@ -147,39 +147,41 @@ def _summary(case: Case, scale: Scale, mean: float) -> str:
     )
 
 
-def _ranking_summary(case: Case, mean: float) -> str:
-    trusted, score = mean + float(case.record["trust"]), case.item.score
-    text = f"In the {counted(case.item.count, 'ranking')} naming it, it came above {mean:.0%} of the others"
+def _ranking_summary(dossier: Dossier, mean: float) -> str:
+    trusted, score = mean + float(dossier.record["trust"]), dossier.item.score
+    text = (
+        f"In the {counted(dossier.item.count, 'ranking')} naming it, it came above {mean:.0%} of the others"
+    )
     if f"{trusted:.0%}" != f"{mean:.0%}":
         text += f", or {trusted:.0%} when reliable raters count for more"
     text += f". Its score puts it {abs(score):.2f} standard deviations {'below' if score < 0 else 'above'} "
     return f"{text}the average item."
 
 
-def _reasons(case: Case, scale: Scale, mean: float) -> list[Reason]:
+def _reasons(dossier: Dossier, scale: Scale, mean: float) -> list[Reason]:
     """Largest first, and rounded so that they add up as shown. The method gets what the others leave."""
-    places, causes = decimals(scale), sorted(_causes(case, scale, mean), key=lambda cause: -abs(cause[1]))
+    places, causes = decimals(scale), sorted(_causes(dossier, scale, mean), key=lambda cause: -abs(cause[1]))
     steps = [Reason(cause, round(effect, places), text) for cause, effect, text in causes]
-    gap = round(case.item.score, places) - round(mean, places)
+    gap = round(dossier.item.score, places) - round(mean, places)
     rest = round(gap - sum(step.effect for step in steps), places)
     if abs(rest) < ROUNDING * 10**-places and (steps[0].effect + rest) * causes[0][1] >= 0:
         steps[0].effect = round(steps[0].effect + rest, places)
     else:
         lead = "The rest comes" if steps[0].effect else "This comes"
-        steps.append(Reason("method", rest, f"{lead} from how the {case.method} method reads ratings."))
+        steps.append(Reason("method", rest, f"{lead} from how the {dossier.method} method reads ratings."))
     return [step for step in steps if step.effect]
 
 
-def _causes(case: Case, scale: Scale, mean: float) -> Iterator[tuple[Cause, float, str]]:
-    trust, leaning = (float(case.record[name]) * scale.width for name in ("trust", "leaning"))
+def _causes(dossier: Dossier, scale: Scale, mean: float) -> Iterator[tuple[Cause, float, str]]:
+    trust, leaning = (float(dossier.record[name]) * scale.width for name in ("trust", "leaning"))
     side, mood = "higher" if trust > 0 else "lower", "harsh" if leaning > 0 else "generous"
-    yield "trust", trust, f"The more reliable raters gave it {side} ratings. {_discounting(case)}".strip()
+    yield "trust", trust, f"The more reliable raters gave it {side} ratings. {_discounting(dossier)}".strip()
     yield "leaning", leaning, f"Its raters tend to be {mood}, and the score allows for that."
     adjusted = mean + trust + leaning
     # `doubt` is only an estimate of the pull, so it bounds the step rather than setting it.
-    furthest = min(2 * float(case.record["doubt"]), 1) * (case.centre - adjusted)
-    pull = sorted([0, case.item.score - adjusted, furthest])[1]
-    ratings, typical = counted(case.item.count, "rating"), f"{case.centre:.{decimals(scale)}f}"
+    furthest = min(2 * float(dossier.record["doubt"]), 1) * (dossier.centre - adjusted)
+    pull = sorted([0, dossier.item.score - adjusted, furthest])[1]
+    ratings, typical = counted(dossier.item.count, "rating"), f"{dossier.centre:.{decimals(scale)}f}"
     yield (
         "thin_evidence",
         pull,
@@ -187,14 +189,16 @@ def _causes(case: Case, scale: Scale, mean: float) -> Iterator[tuple[Cause, floa
     )
 
 
-def _discounting(case: Case) -> str:
-    discounted, flagged, grouped = (int(case.record[name]) for name in ("discounted", "flagged", "grouped"))
+def _discounting(dossier: Dossier) -> str:
+    discounted, flagged, grouped = (
+        int(dossier.record[name]) for name in ("discounted", "flagged", "grouped")
+    )
     facts = [
         f"{discounted:,} count{'s' * (discounted == 1)} for less than half" if discounted else "",
         f"{flagged:,} came from {'a flagged rater' if flagged == 1 else 'flagged raters'}" if flagged else "",
     ]
     told = " and ".join(filter(None, facts)) + (f" ({grouped:,} acting in a group)" if grouped else "")
-    return told and f"Of its {counted(case.item.count, 'rating' if case.scale else 'ranking')}, {told}."
+    return told and f"Of its {counted(dossier.item.count, 'rating' if dossier.scale else 'ranking')}, {told}."
 
 
 def _why(rater: RaterRow, weight: float, scale: Scale | None) -> str:
