@@ -17,7 +17,7 @@ from reputation.model.definition import Definition
 from reputation.model.kinds import KINDS
 from reputation.model.logs import Log
 from reputation.model.scale import Scale
-from reputation.scoring.passes import Verdict, failure_note, run_pass
+from reputation.scoring.passes import Verdict, by_note, failure_note, run_pass
 from reputation.scoring.shortcut import final_ratings
 from reputation.scoring.tables import case_table, item_table, rater_table
 
@@ -137,10 +137,7 @@ def gather(boards: list[BoardScores], notes: Sequence[str] = ()) -> Scores:
 
 def merge_notes(by_board: Mapping[str, Sequence[str]]) -> list[str]:
     """A note that several boards share is given once, and names them unless all do."""
-    noted: dict[str, list[str]] = {}
-    for board, notes in by_board.items():
-        for note in notes:
-            noted.setdefault(note, []).append(board)
+    noted = by_note(by_board)
     return [("" if len(on) == len(by_board) else f"{some_of(on)}: ") + note for note, on in noted.items()]
 
 

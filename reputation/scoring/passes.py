@@ -1,6 +1,6 @@
 """A batch pass: run the methods on a snapshot, and gather what they say into named columns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -72,6 +72,15 @@ def failure_note(error: Exception) -> str:
     return f"failed ({type(error).__name__}: {error})"
 
 
+def by_note(notes: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    """Turns each name's notes into each note's names."""
+    noted: dict[str, list[str]] = {}
+    for name, own in notes.items():
+        for note in own:
+            noted.setdefault(note, []).append(name)
+    return noted
+
+
 def ranks(score: Floats) -> Ints:
     """From 1 for the highest. Equal scores share a rank.
 
@@ -122,10 +131,7 @@ def _raters(snapshot: Ratings | Rankings, fits: dict[str, Fit], deciding: str) -
 
 def _notes(fits: dict[str, Fit]) -> list[str]:
     """A note that several methods share is given once."""
-    noted: dict[str, list[str]] = {}
-    for name, fit in fits.items():
-        for note in fit.notes:
-            noted.setdefault(note, []).append(name)
+    noted = by_note({name: fit.notes for name, fit in fits.items()})
     return [f"{', '.join(names)}: {note}" for note, names in noted.items()]
 
 
