@@ -65,11 +65,8 @@ class Coordination:
         reputation = fit.reputation * (1 - most) * np.exp(-self._crews.evidence)
         if cleared is None:
             return replace(fit, reputation=reputation, group=np.zeros(len(most), np.int32), cases=[])
-        low, high, (group, group_of_case) = (
-            fit.low.copy(),
-            fit.high.copy(),
-            _groups(findings, self._crews.member),
-        )
+        low, high = fit.low.copy(), fit.high.copy()
+        group, group_of_case = _groups(findings, self._crews.member)
         np.minimum.at(low, findings.target_item, np.minimum(cleared.score, cleared.low))
         np.maximum.at(high, findings.target_item, np.maximum(cleared.score, cleared.high))
         shift = cleared.score - fit.estimate[findings.target_item]

@@ -68,10 +68,8 @@ def describe(
     findings: Findings, poll: Poll, total: Floats, count: Ints, group: Ints, shift: Floats
 ) -> list[Case]:
     """Largest effect first. `total` and `count` are of each item's levels, and `shift` is per target."""
-    own_count, own_total = (
-        np.bincount(findings.target),
-        np.bincount(findings.target, poll.level[findings.row]),
-    )
+    own_count = np.bincount(findings.target)
+    own_total = np.bincount(findings.target, poll.level[findings.row])
     others = count[findings.target_item] - own_count
     rest = np.where(
         others, (total[findings.target_item] - own_total) / others.clip(1), total.sum() / count.sum()
@@ -84,10 +82,8 @@ def describe(
     for kind, own, targets, number in zip(
         findings.kinds, of_cases, targets_of_cases, group.tolist(), strict=True
     ):
-        time, raters = (
-            poll.time[findings.row[own]],
-            findings.rater[own[np.argsort(~findings.core[own], kind="stable")]],
-        )
+        time = poll.time[findings.row[own]]
+        raters = findings.rater[own[np.argsort(~findings.core[own], kind="stable")]]
         raters = raters[np.sort(np.unique(raters, return_index=True)[1])]
         targets = targets[np.argsort(-np.abs(shift[targets]), kind="stable")]
         dated, upwards = time[time > UNDATED], bool(gap[targets[0]] > 0)

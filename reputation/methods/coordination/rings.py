@@ -153,10 +153,8 @@ def _chance(
     scratch: _Scratch,
 ) -> float:
     """That an honest holder of the seed holds the other push too, or 1 where it cannot matter."""
-    seats, audience = (
-        audiences.seats[span(audiences.start, other // 2)],
-        len(audiences.seats[span(audiences.start, seed // 2)]),
-    )
+    seats = audiences.seats[span(audiences.start, other // 2)]
+    audience = len(audiences.seats[span(audiences.start, seed // 2)])
     shared, holders = scratch.shared[other], pushes.first[seed + 1] - pushes.first[seed]
     by_activity = min(reach * len(seats), 1.0)
     by_chance = (pushes.first[other + 1] - pushes.first[other] - shared + 0.5) / (len(seats) - shared + 1)
