@@ -1,8 +1,15 @@
 """Things that go wrong, done to real processes."""
 
 import asyncio
+import os
 import shutil
 import signal
+
+
+def freeze(process):
+    """Returns once every thread has stopped. Until then, a process that has had SIGSTOP may still answer."""
+    process.signal(signal.SIGSTOP)
+    os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
 
 
 class Faults:

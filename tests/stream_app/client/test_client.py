@@ -19,6 +19,7 @@ from stream_app.client import (
     outbox,
 )
 from stream_app.stack.process import free_port
+from tests.support.faults import freeze
 
 
 @pytest.fixture
@@ -104,13 +105,13 @@ async def test_queued_events_are_sent_when_the_block_fails_and_kafka_alone_is_en
 
 
 async def test_a_silent_broker_is_reported_and_does_not_hang_the_caller(deployment, monkeypatch):
-    monkeypatch.setattr(outbox, "PATIENCE_SECONDS", 0.5)
     try:
         with pytest.raises(ReputationError, match="not confirmed the last 2 events"):
             async with asyncio.timeout(30), connect(deployment.settings, check_boards=False) as client:
                 await client.rate("b", "ann", "a", 4)
                 await client.flush()
-                deployment.stack.kafka.signal(signal.SIGSTOP)
+                monkeypatch.setattr(outbox, "PATIENCE_SECONDS", 0.5)
+                freeze(deployment.stack.kafka)
                 await client.send([Rating("bo", "a", 4, board="b")] * 2)
     finally:
         deployment.stack.kafka.signal(signal.SIGCONT)

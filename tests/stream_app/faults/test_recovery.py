@@ -14,6 +14,7 @@ from stream_app.admin.control import open_control
 from stream_app.ledger.records import Define, Delete
 from tests.support import faulty_worker
 from tests.support.deployment import eventually, eventually_async
+from tests.support.faults import freeze
 from tests.support.traffic import Traffic
 
 
@@ -104,7 +105,7 @@ async def test_live_updates_go_on_without_redis_and_readiness_says_that_it_is_aw
 
 async def test_a_worker_that_makes_no_progress_says_so_and_exits(deployment):
     worker = await deployment.start_worker(stall_seconds=3)
-    deployment.stack.kafka.signal(signal.SIGSTOP)
+    freeze(deployment.stack.kafka)
     try:
 
         def noticed():

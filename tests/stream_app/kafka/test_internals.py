@@ -7,6 +7,7 @@ from aiokafka.consumer import fetcher
 from stream_app.kafka import clients
 from stream_app.kafka.internals import use_bare_records
 from stream_app.kafka.topics import ensure_topics
+from tests.support.faults import freeze
 
 
 async def read_all(settings, partition):
@@ -43,10 +44,9 @@ async def test_a_producer_can_be_cancelled_while_kafka_is_silent(deployment):
     async def send():
         async with clients.producer(deployment.settings) as producer:
             await clients.send_all(producer, partition, [(None, b"heard", [])])
-            deployment.stack.kafka.signal(signal.SIGSTOP)
+            freeze(deployment.stack.kafka)
             sending.set()
-            while True:  # The signal takes a moment to reach all of the broker's threads.
-                await clients.send_all(producer, partition, [(None, b"unheard", [])])
+            await clients.send_all(producer, partition, [(None, b"unheard", [])])
 
     task = asyncio.create_task(send())
     try:
