@@ -17,7 +17,7 @@ from reputation.files import read_logs
 from reputation.kernels.arrays import Floats
 from reputation.methods import METHODS, load_method
 from reputation.model.definition import Definition
-from reputation.model.logs import RankingLog
+from reputation.model.ranking_log import RankingLog
 from reputation.model.snapshot import Rankings
 from reputation.sampling.loading import load_rankings
 from reputation.simulation.rankings import ranking_crowd

@@ -18,7 +18,7 @@ from reputation.kernels.packed_ids import PackedIds
 from reputation.model.batch import Batch
 from reputation.model.definition import Definition
 from reputation.model.kinds import Action
-from reputation.model.logs import RankingLog
+from reputation.model.ranking_log import RankingLog
 from reputation.model.snapshot import UNDATED, Rankings
 
 ENTRY = np.dtype([("item", "<i4"), ("rank", "<i4")])

@@ -10,7 +10,8 @@ from reputation.events import limits
 from reputation.events.types import Ranking, Unlisted, make_event, order_of
 from reputation.files.sheet import quoted
 from reputation.kernels.arrays import Floats, Ints
-from reputation.model.logs import Log, RankingLog, RatingLog
+from reputation.model.logs import Log, RatingLog
+from reputation.model.ranking_log import RankingLog
 from reputation.model.table import Ids, Table
 
 

@@ -10,7 +10,7 @@ from reputation.errors import InputError
 from reputation.events.limits import LIST_LENGTH
 from reputation.events.types import DEFAULT_BOARD, Id, Order, Ranking
 from reputation.kernels.arrays import Floats, Ints, Mask
-from reputation.model.logs import RankingLog
+from reputation.model.ranking_log import RankingLog
 
 MOST_ENTRIES = 20_000_000
 MOST_IMPRESSIONS = 2_000_000_000

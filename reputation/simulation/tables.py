@@ -7,7 +7,8 @@ import polars as pl
 
 from reputation.errors import InputError
 from reputation.events.types import DEFAULT_BOARD, Ranking
-from reputation.model.logs import Log, RankingLog, RatingLog
+from reputation.model.logs import Log, RatingLog
+from reputation.model.ranking_log import RankingLog
 from reputation.model.snapshot import UNDATED
 
 

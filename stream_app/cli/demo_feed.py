@@ -9,7 +9,8 @@ import numpy as np
 
 from reputation.events.types import Ranking
 from reputation.kernels.arrays import pick
-from reputation.model.logs import RankingLog, RatingLog
+from reputation.model.logs import RatingLog
+from reputation.model.ranking_log import RankingLog
 from reputation.simulation import Attack
 from reputation.simulation.attacks import add_attack
 from reputation.simulation.crowds import FIVE_STARS, long_tailed_crowd

@@ -11,7 +11,8 @@ from reputation.model.admission import accepted_rows
 from reputation.model.batch import Batch
 from reputation.model.definition import Definition
 from reputation.model.kinds import KIND_OF, Action
-from reputation.model.logs import Log, RankingLog, RatingLog
+from reputation.model.logs import Log, RatingLog
+from reputation.model.ranking_log import RankingLog
 from reputation.model.snapshot import UNDATED
 from reputation.model.table import Ids, Table
 from stream_app.kafka.topics import find_topics

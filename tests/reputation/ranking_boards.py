@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from reputation.events.types import Ranking
-from reputation.model.logs import RankingLog
+from reputation.model.ranking_log import RankingLog
 from reputation.scoring.offline import score_logs
 
 

@@ -16,7 +16,8 @@ from reputation.kernels.arrays import Floats, Ints
 from reputation.methods import needs_engine
 from reputation.model.definition import Definition
 from reputation.model.kinds import KINDS
-from reputation.model.logs import Log, RankingLog
+from reputation.model.logs import Log
+from reputation.model.ranking_log import RankingLog
 from reputation.model.snapshot import UNDATED
 from reputation.sampling.loading import load_rankings
 from reputation.scoring.offline import BoardScores, score_board, score_log

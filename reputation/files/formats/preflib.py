@@ -9,7 +9,7 @@ import msgspec
 from reputation.errors import InputError
 from reputation.events.types import Order, Ranking, Retraction, Unlisted
 from reputation.files.source import Source
-from reputation.model.logs import RankingLog
+from reputation.model.ranking_log import RankingLog
 from reputation.model.snapshot import UNDATED
 
 MOST_ENTRIES = 50_000_000

@@ -18,7 +18,8 @@ from reputation.files.sheet import LINE, Sheet, numbered
 from reputation.files.source import Source
 from reputation.model.batch import Batch
 from reputation.model.kinds import CODE_OF, KIND_OF
-from reputation.model.logs import Log, RankingLog, RatingLog
+from reputation.model.logs import Log, RatingLog
+from reputation.model.ranking_log import RankingLog
 from reputation.model.snapshot import UNDATED
 
 RECORDS_AT_ONCE = 50_000

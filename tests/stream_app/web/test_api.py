@@ -6,7 +6,7 @@ import pytest
 
 from reputation.methods import METHODS
 from reputation.model.definition import Definition
-from reputation.model.logs import RankingLog
+from reputation.model.ranking_log import RankingLog
 from reputation.model.scale import Scale
 from reputation.simulation.crowds import long_tailed_crowd
 from reputation.simulation.rankings import ranking_crowd

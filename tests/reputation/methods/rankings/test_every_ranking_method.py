@@ -10,7 +10,7 @@ from reputation.engine import Engine
 from reputation.events.types import Ranking, Retraction
 from reputation.methods import METHODS
 from reputation.model.batch import Batch
-from reputation.model.logs import RankingLog
+from reputation.model.ranking_log import RankingLog
 from reputation.scoring.offline import define
 from reputation.scoring.passes import run_pass
 from reputation.simulation.rankings import ranking_crowd

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from reputation.events.types import Ranking
 from reputation.model.definition import Definition
-from reputation.model.logs import RankingLog
+from reputation.model.ranking_log import RankingLog
 from reputation.model.scale import Scale
 from reputation.scoring.explanation.evidence import WITNESSES
 from reputation.scoring.explanation.gather import gather_evidence, judgements_of
