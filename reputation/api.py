@@ -9,7 +9,7 @@ from reputation.events.types import Unlisted
 from reputation.files import read_logs, read_truth
 from reputation.files.reading import Readable
 from reputation.model.scale import Scale
-from reputation.scoring.offline import Scores, define_boards, score_logs
+from reputation.scoring.offline import By, Scores, define_boards, score_logs
 from reputation.simulation import Attack
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ def score(
     methods: str | Sequence[str] = (),
     paper: bool = False,
     beta: float = 1.0,
+    by: By = "item",
     **reading: Unpack[Reading],
 ) -> Scores:
     """Score a file or a pandas, Polars or Arrow table. With `methods`, only they run, and the first decides.
@@ -44,7 +45,7 @@ def score(
     """
     notes: list[str] = []
     logs = read_logs(source, notify=notes.append, **reading)
-    return score_logs(logs, as_scale(scale), as_names(methods), paper, beta, notes)
+    return replace(score_logs(logs, as_scale(scale), as_names(methods), paper, beta, notes), by=by)
 
 
 def replay(

@@ -1,6 +1,7 @@
 """A board in memory, for a program that wants the engine and not the service."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -26,7 +27,7 @@ from reputation.model.batch import Batch
 from reputation.model.definition import Definition
 from reputation.model.scale import Scale
 from reputation.model.snapshot import UNDATED
-from reputation.scoring.offline import Scores, gather, score_board
+from reputation.scoring.offline import By, Scores, gather, score_board
 
 EVENTS_AT_ONCE = 4096
 
@@ -65,8 +66,8 @@ class Board:
         self._engine.define(name, self.definition)
         self._waiting: list[Event] = []  # Checked already. The engine is far quicker with many at once.
 
-    def rate(self, rater: Id, item: Id, value: float, time: Time = None) -> None:
-        self._queue([self._checked(Rating(rater, item, value, time=time))])
+    def rate(self, rater: Id, item: Id, value: float, time: Time = None, criterion: Id | None = None) -> None:
+        self._queue([self._checked(Rating(rater, item, value, criterion, time=time))])
 
     def rank(
         self,
@@ -81,10 +82,15 @@ class Board:
         self._queue([self._checked({"type": "ranking"} | event)])
 
     def retract(
-        self, rater: Id, item: Id | None = None, list_id: Id | None = None, time: Time = None
+        self,
+        rater: Id,
+        item: Id | None = None,
+        list_id: Id | None = None,
+        time: Time = None,
+        criterion: Id | None = None,
     ) -> None:
         """Withdraw a rating or, with no item, a ranking."""
-        self._queue([self._checked(Retraction(rater, item, list_id, time=time))])
+        self._queue([self._checked(Retraction(rater, item, list_id, criterion, time=time))])
 
     def apply(self, events: Iterable[Mapping[str, Any] | Event]) -> None:
         """Take events in the stream's own form, in order."""
@@ -124,9 +130,9 @@ class Board:
         )
         return LiveItem(count, total / count, score, steadiness)
 
-    def scores(self, methods: str | Sequence[str] = ()) -> Scores:
+    def scores(self, methods: str | Sequence[str] = (), by: By = "item") -> Scores:
         """Run a batch pass. With `methods`, only they run, and the first decides."""
-        return gather([score_board(self._current(), self.name, as_names(methods))])
+        return replace(gather([score_board(self._current(), self.name, as_names(methods))]), by=by)
 
     def _checked(self, given: Mapping[str, Any] | Event) -> Event:
         """By way of JSON, so that exactly what the stream takes is taken."""

@@ -68,8 +68,8 @@ class Engine:
             raise InputError(f"board {name!r} holds {old.kind}, not {definition.kind}")
         rows = self.ratings.by_board.of(self.boards.row(name))
         if definition.scale:
-            value = self.ratings.rows["value"][rows]
-            excluded = value[~np.isnan(value) & ~definition.scale.admits(value)]
+            value = self.ratings.values_on(self.boards.row(name))
+            excluded = value[~definition.scale.admits(value)]
             if len(excluded):
                 found = f"{len(excluded):,} stored ratings, such as {excluded[0]:.15g}"
                 raise InputError(f"scale {definition.scale} would exclude {found}")
@@ -164,6 +164,10 @@ class Engine:
             "items": self.items,
             "item_ids": self.items.pages,
             "ratings": self.ratings,
+            "criteria": self.ratings.criteria.names,
+            "criterion_ids": self.ratings.criteria.names.pages,
+            "criterion_ratings": self.ratings.criteria,
+            "tallies": self.ratings.criteria.tallies,
             "rankings": self.rankings,
         }
 

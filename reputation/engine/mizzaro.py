@@ -31,12 +31,13 @@ SUMS = np.dtype([("steadiness", "f8"), ("agreement", "f8"), ("withdrawn", "f8"),
 
 
 class Live(NamedTuple):
-    """The arrays that the update works on. Those after `ratings` derive from the others."""
+    """The arrays that the update works on. Those after `tallies` derive from the others."""
 
     boards: Records
     raters: Records
     items: Records
     ratings: Records
+    tallies: Records
     sums: Records
     by_board: Lists
     by_rater: Lists
@@ -48,6 +49,12 @@ class Live(NamedTuple):
 def agreement(value: float, score: float, width: float) -> float:
     """`g`, equation 3."""
     return 1 - math.sqrt(min(abs(value - score) * (1 / width), 1.0))
+
+
+@inlined
+def size(live: Live, row: int) -> int:
+    """How many ratings a row stands for. The counts and the plain mean take in all of them."""
+    return int(1 + live.tallies[row].further) if row < len(live.tallies) else 1
 
 
 @inlined
@@ -98,9 +105,9 @@ def add(live: Live, row: int) -> None:
     width = board.high - board.low
     sums = _current_sums(live, rating.rater, width)
     weight = max(_score(sums), board.floor) if rater.count else board.newcomer
-    _move_item(live, rating, weight, board)
+    _move_item(live, row, weight, board)
     rating.mizzaro_weight = weight
-    rater.count += 1
+    rater.count += size(live, row)
     rater.ever_live = item.ever_live = True
     sums.steadiness += item.steadiness
     sums.agreement += item.steadiness * agreement(rating.value, item.score, width)
@@ -116,9 +123,9 @@ def withdraw(live: Live, row: int) -> None:
     sums.steadiness -= item.steadiness
     sums.agreement -= item.steadiness * agreement(rating.value, item.score, board.high - board.low)
     sums.withdrawn += item.steadiness
-    rater.count -= 1
+    rater.count -= size(live, row)
     weight, rating.mizzaro_weight = rating.mizzaro_weight, 0.0
-    _move_item(live, rating, -weight, board)
+    _move_item(live, row, -weight, board)
 
 
 @inlined
@@ -151,16 +158,17 @@ def _current_sums(live: Live, rater: int, width: float) -> Any:
 
 
 @inlined
-def _move_item(live: Live, rating: Any, weight: float, board: Any) -> None:
+def _move_item(live: Live, row: int, weight: float, board: Any) -> None:
     """Add a rating to its item or, with a negative weight, take it out. Watchers follow: equation 4."""
+    rating = live.ratings[row]
     item = live.items[rating.item]
     old_score, old_steadiness = item.score, item.steadiness
-    sign = 1 if weight > 0 else -1
-    item.count += sign
-    item.total += sign * rating.value
+    added = size(live, row) if weight > 0 else -size(live, row)
+    item.count += added
+    item.total += added * rating.value
     item.steadiness += weight
     item.withdrawn += max(-weight, 0.0)
-    if sign < 0 and (item.count == 0 or item.withdrawn > CANCELLATION * item.steadiness):
+    if added < 0 and (item.count == 0 or item.withdrawn > CANCELLATION * item.steadiness):
         _sum_item(live, rating.item)
     else:
         item.score += weight / item.steadiness * (rating.value - item.score)
@@ -168,8 +176,8 @@ def _move_item(live: Live, rating: Any, weight: float, board: Any) -> None:
         item.score = min(max(item.score, board.low), board.high)
 
     width, score, steadiness = board.high - board.low, item.score, item.steadiness
-    for row in members(live.watchers, rating.item):
-        watched = live.ratings[row]
+    for other in members(live.watchers, rating.item):
+        watched = live.ratings[other]
         if watched.mizzaro_weight > 0:
             sums = live.sums[watched.rater]
             before = old_steadiness * agreement(watched.value, old_score, width)
@@ -185,6 +193,6 @@ def _sum_item(live: Live, item_row: int) -> None:
     for row in members(live.by_item, item_row):
         rating = live.ratings[row]
         if rating.mizzaro_weight > 0:
-            item.total += rating.value
+            item.total += size(live, row) * rating.value
             item.steadiness += rating.mizzaro_weight
             item.score += rating.mizzaro_weight / item.steadiness * (rating.value - item.score)

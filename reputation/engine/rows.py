@@ -44,6 +44,9 @@ ITEM = np.dtype(
     ]
 )
 
+NAME = np.dtype([("board", "<u4"), ("id_start", "<u4")])
+"""Of a roster that keeps nothing but ids."""
+
 RATING = np.dtype(
     [
         ("rater", "<u4"),
@@ -51,5 +54,17 @@ RATING = np.dtype(
         ("value", "<f8"),  # NaN once retracted: the row stays, so that an older event changes nothing
         ("mizzaro_weight", "<f8"),  # what it adds to its item's steadiness: the rater's score when it arrived
         ("time", "<f8"),
+    ]
+)
+SPLIT = np.inf
+"""The time of a `RATING` that is a vote: the mean of a rater's ratings of an item on several criteria."""
+
+CRITERION_RATING = np.dtype([("vote", "<u4"), ("criterion", "<u4"), ("value", "<f8"), ("time", "<f8")])
+
+TALLY = np.dtype(  # Each is in the row of its vote.
+    [
+        ("total", "<f8"),
+        ("count", "<i4"),
+        ("further", "<i4"),  # the ratings beyond one that the live values take the vote for
     ]
 )

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from reputation.events.fields import Fields
 from reputation.kernels.arrays import Ints, Records, extent
+from reputation.kernels.compiled import inlined
 
 Value = TypeVar("Value")
 
@@ -29,6 +30,15 @@ def with_room(array: NDArray[Any], size: int, used: int | None = None) -> NDArra
 def supersedes(time: float, stored_time: float) -> bool:
     """The latest time wins, and of equal times the event that came last."""
     return time >= stored_time
+
+
+@inlined
+def takes_over(rating: Any, time: float) -> bool:
+    """Whether an event supersedes a stored rating, which then has its time."""
+    won: bool = supersedes(time, rating.time)
+    if won:
+        rating.time = time
+    return won
 
 
 class Marks:

@@ -51,19 +51,25 @@ class _Event(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
 
 
 class Rating(_Event, tag="rating"):
-    """A rater's value for an item. It replaces any with an earlier time."""
+    """A rater's value for an item, on a `criterion` if it has one. It replaces any with an earlier time."""
 
     rater: Annotated[Id, _RATER]
     item: Annotated[Id, _ITEM]
     value: Annotated[float, _VALUE]
+    criterion: Annotated[Id | None, Column(TEXT, "criteria")] = None
 
 
 class Retraction(_Event, tag="retraction"):
-    """Withdraws a rater's rating of `item` or, with no item, their ranking `list`."""
+    """Withdraws a rater's rating of `item` on one `criterion` or, with no item, their ranking `list`."""
 
     rater: Id
     item: Id | None = None
     list: Id | None = None
+    criterion: Id | None = None
+
+    def __post_init__(self) -> None:
+        if self.item is None and self.criterion is not None:
+            raise InputError("a retraction with a criterion needs an item")
 
 
 class Ranking(_Event, tag="ranking"):
@@ -104,11 +110,13 @@ OPTIONAL_FIELDS = {
     for name, field in FIELDS.items()
     if name not in ("board", "rater", "item", "list", "value", "time")
 }
-"""Those that the engine does not act on. They are carried to the snapshot, and no code names them."""
+"""Those that a table needs no column for while every row has the default."""
 
 
 def optional_fields(struct: type[Event]) -> Fields:
-    return {name: field for name, field in OPTIONAL_FIELDS.items() if name in struct.__struct_fields__}
+    """Those that are stored beside an event. Its criterion is not: that is part of where it is stored."""
+    own = set(struct.__struct_fields__) - {"criterion"}
+    return {name: field for name, field in OPTIONAL_FIELDS.items() if name in own}
 
 
 def make_event(struct: type[AnEvent], offered: Mapping[str, Any], **fields: Any) -> AnEvent:

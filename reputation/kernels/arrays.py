@@ -45,7 +45,7 @@ def renumber(keys: Ints) -> tuple[Ints, Ints]:
     size = extent(keys)
     if size > 16 * len(keys):  # A small board beside large ones: sorting beats a table of every key.
         distinct, place = np.unique(keys, return_inverse=True)
-        return distinct.astype(np.int32), place.astype(np.int32)
+        return distinct.astype(np.int32 if size < 2**31 else np.int64), place.astype(np.int32)
     number = np.zeros(size, np.int32)
     number[keys] = 1
     distinct = number.nonzero()[0]

@@ -193,3 +193,10 @@ SHARED_ERROR_RAMP = (0.1, 0.3)
 """A panel's shared error, as a share of a vote's variance. Less does not move scores."""
 LARGE_MAJORITY_RAMP = (0.6, 0.7)
 """Of the board's votes. Past this, the others are too few to say who is in error."""
+
+# Criteria
+
+IMAGINED_CRITERION_VARIANCE = 0.003
+"""Of one imagined rating, so that ratings which add up exactly have a spread. It is that of 0.2 stars."""
+EASE_ROUNDS = 5
+"""Of learning how far criteria differ in ease."""

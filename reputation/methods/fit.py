@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal, TypeAlias
 
+import numpy as np
+
 from reputation.kernels.arrays import Floats, Ints, Singles
 
 CaseKind: TypeAlias = Literal["burst", "ring", "crew", "panel"]
@@ -84,6 +86,15 @@ class Fit:
     """Largest effect first, if the method looks for coordination."""
     notes: list[str] = field(default_factory=list)
     """Sentences for the user, such as that the method did not converge."""
+
+    def weights(self, rater: Ints) -> Floats:
+        """Of the judgements that these raters gave. If all of an item's weigh nothing, they weigh alike."""
+        if self.influence is not None:
+            weight = self.influence
+        else:
+            per_rater = self.reputation if self.weight is None else self.weight
+            weight = np.ones(len(rater)) if per_rater is None else per_rater.take(rater)
+        return np.maximum(weight, 1e-30, dtype=float)
 
     def check_lengths(self, n_items: int, n_raters: int) -> None:
         """A column of the wrong length would spoil the tables that all the methods share."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from reputation.kernels.arrays import Floats, Ints, Records
 from reputation.kernels.compiled import inlined
+from reputation.methods.constants import IMAGINED_CRITERION_VARIANCE
 
 Z_90 = 1.6448536269514722
 """A normal's 90% interval reaches this many standard deviations each way."""
@@ -84,3 +85,8 @@ def variance(moments: Any) -> float:
 def correlation(moments: Any) -> float:
     xx, xy, yy = covariances(moments)
     return xy / math.sqrt(xx * yy + 1e-12)
+
+
+def pooled_variance(deviation: Floats, groups: int) -> float:
+    """Of levels about the means of their groups, with one imagined rating among them."""
+    return float((np.square(deviation).sum() + IMAGINED_CRITERION_VARIANCE) / (len(deviation) - groups + 1))

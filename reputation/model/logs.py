@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 
 from reputation.events.types import Event, Rating, Retraction, make_event
-from reputation.kernels.arrays import Floats, Ints, Mask, pick
+from reputation.kernels.arrays import Floats, Ints, Mask, pick, renumber
 from reputation.model.ranking_log import RankingLog
-from reputation.model.table import Table
+from reputation.model.table import Ids, Table
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,17 @@ class RatingLog(Table):
         pair: Ints = np.multiply(self.rater, len(self.items), dtype=np.int64)
         pair += self.item
         return pair
+
+    @cached_property
+    def criteria(self) -> Ids:
+        """Each row's criterion, with "" for none."""
+        return Ids.of([name or "" for name in self.criterion.tolist()])
+
+    def keys(self) -> Ints:
+        """A number for each row's rater, item and criterion. A row replaces the earlier ones with its key."""
+        if "criterion" not in self.columns:
+            return self.pairs()
+        return renumber(self.pairs())[1].astype(np.int64) * len(self.criteria.names) + self.criteria.number
 
     def locate(self, row: int) -> str:
         """Where a user will find this row."""

@@ -57,7 +57,10 @@ class Snapshot:
 
 @dataclass(frozen=True)
 class Ratings(Snapshot, Table):
-    """The ratings that count, at most one per rater and item, in the order that the pairs first arrived."""
+    """The ratings that count, at most one per rater and item, in the order that the pairs first arrived.
+
+    A rater's ratings of an item on several criteria are here as one vote, their mean.
+    """
 
     kind: ClassVar[Literal["ratings"]] = "ratings"
     scale: Scale
@@ -71,10 +74,18 @@ class Ratings(Snapshot, Table):
     """Each item's Mizzaro score, which the engine keeps up to date."""
     steadiness: Floats
     """Each item's Mizzaro steadiness."""
+    by_criterion: "Ratings | None" = field(default=None, kw_only=True)
+    """If any rating has a criterion: all of them, each with its `criterion` as `Ids` and its `vote`'s row."""
+
+    @property
+    def unmerged(self) -> "Ratings":
+        return self if self.by_criterion is None else self.by_criterion
 
     @cached_property
     def item_mean(self) -> Floats:
-        mean: Floats = np.bincount(self.item, self.value, self.n_items) / self.item_count
+        """Every rating counts alike, on whatever criterion."""
+        ratings = self.unmerged
+        mean: Floats = np.bincount(ratings.item, ratings.value, self.n_items) / ratings.item_count
         return mean.clip(self.scale.low, self.scale.high)
 
 
@@ -96,6 +107,12 @@ class Rankings(Snapshot):
     rank: Ints
     """Per entry: never falls within a list, and equal ranks tie. Only the order of ranks has meaning."""
     optional: dict[str, Any] = field(default_factory=dict, kw_only=True)
+
+    by_criterion: ClassVar[None] = None
+
+    @property
+    def unmerged(self) -> "Rankings":
+        return self
 
     @property
     def lists(self) -> Table:

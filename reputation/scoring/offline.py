@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 import polars as pl
@@ -19,7 +20,9 @@ from reputation.model.logs import Log
 from reputation.model.scale import Scale
 from reputation.scoring.passes import Verdict, by_note, failure_note, run_pass
 from reputation.scoring.shortcut import final_ratings
-from reputation.scoring.tables import case_table, item_table, rater_table
+from reputation.scoring.tables import case_table, criterion_table, item_table, rater_table
+
+By: TypeAlias = Literal["item", "criterion"]
 
 
 @dataclass(frozen=True)
@@ -47,14 +50,28 @@ class BoardScores:
 
 @dataclass(frozen=True, repr=False)
 class Scores:
-    """`items` and `raters` are Polars tables, best first within each board. So is `cases`, by effect."""
+    """`items`, `raters` and `criteria` are Polars tables, best first. So is `cases`, by effect."""
 
     boards: list[BoardScores]
     notes: list[str]
     """What a user should know, such as the scale that was inferred."""
+    by: By = "item"
+    """With "criterion", `items` is the table `criteria`."""
+
+    def __post_init__(self) -> None:
+        if self.by not in get_args(By):
+            raise InputError(f"scores are by item or by criterion, not by {self.by!r}")
+
+    @cached_property
+    def criteria(self) -> pl.DataFrame:
+        """Of the boards that have any."""
+        boards = [each for each in self.boards if each.verdict.criteria] or self.boards
+        return _stack([criterion_table(each.board, each.item_ids, each.verdict.criteria) for each in boards])
 
     @cached_property
     def items(self) -> pl.DataFrame:
+        if self.by == "criterion":
+            return self.criteria
         return _stack([item_table(each.board, each.item_ids, each.verdict.items) for each in self.boards])
 
     @cached_property

@@ -1,7 +1,7 @@
 """A batch pass: run the methods on a snapshot, and gather what they say into named columns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,6 +13,7 @@ from reputation.methods.fit import RATER_COLUMNS, Case, Fit
 from reputation.model.definition import Definition
 from reputation.model.kinds import KINDS
 from reputation.model.snapshot import Rankings, Ratings
+from reputation.scoring.criteria import CriterionScores, score_criteria
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
 
@@ -34,6 +35,10 @@ class Verdict:
     notes: list[str]
     failures: dict[str, Exception]
     """What each method raised, if it did. It then has no fit and no column."""
+    criteria: CriterionScores | None = None
+    """If any rating has a criterion."""
+    ease: Floats | float = 0.0
+    """Per vote: the share of the scale that the deciding method took off for the ease of its criteria."""
 
     @property
     def cases(self) -> list[Case] | None:
@@ -50,11 +55,12 @@ def run_pass(
     """Run the given methods, the first deciding, or else all of them. Raises only if every one does."""
     kind = KINDS[definition.kind]
     chosen = methods[0] if methods else definition.method or kind.default_method
-    fits, failures = {}, {}
+    fits, failures, levelled = {}, {}, _levelled(snapshot)
     for name in dict.fromkeys(methods or METHODS[definition.kind]):
         check_method(definition.kind, name)
         try:
-            fits[name] = _fit(name, snapshot, definition)
+            live = METHODS[definition.kind][name].live
+            fits[name] = _fit(name, snapshot if live or levelled is None else levelled, definition)
         except Exception as error:
             failures[name] = error
     if not fits:
@@ -65,7 +71,11 @@ def run_pass(
     if snapshot.kind == "rankings":
         notes += _disagreement(fits)
     items, raters = _items(snapshot, fits, deciding), _raters(snapshot, fits, deciding)
-    return Verdict(deciding, fits, items, raters, notes, failures)
+    verdict = Verdict(deciding, fits, items, raters, notes, failures)
+    if levelled is None:
+        return verdict
+    ease = 0.0 if METHODS[definition.kind][deciding].live else levelled.ease
+    return replace(verdict, criteria=score_criteria(levelled, fits[deciding]), ease=ease)
 
 
 def failure_note(error: Exception) -> str:
@@ -97,6 +107,15 @@ def ranks(score: Floats) -> Ints:
     return rank
 
 
+def _levelled(snapshot: Ratings | Rankings) -> Ratings | None:
+    """What the batch methods read in place of a snapshot with criteria. Only then is its solver loaded."""
+    if snapshot.kind == "rankings" or snapshot.by_criterion is None:
+        return None
+    from reputation.methods.ratings.criteria import level_criteria
+
+    return level_criteria(snapshot)
+
+
 def _fit(name: str, snapshot: Ratings | Rankings, definition: Definition) -> Fit:
     method = load_method(definition.kind, name)
     fit = method(snapshot, definition) if snapshot.n_items else Fit(np.zeros(0))
@@ -107,7 +126,7 @@ def _fit(name: str, snapshot: Ratings | Rankings, definition: Definition) -> Fit
 def _items(snapshot: Ratings | Rankings, fits: dict[str, Fit], deciding: str) -> Columns:
     fit, blank = fits[deciding], np.full(snapshot.n_items, np.nan)
     score = fit.estimate if fit.score is None else fit.score
-    columns: Columns = {"rank": ranks(score), "count": snapshot.item_count, "score": score}
+    columns: Columns = {"rank": ranks(score), "count": snapshot.unmerged.item_count, "score": score}
     columns["low"] = blank if fit.low is None else fit.low
     columns["high"] = blank if fit.high is None else fit.high
     if fit.component is not None:
@@ -118,7 +137,7 @@ def _items(snapshot: Ratings | Rankings, fits: dict[str, Fit], deciding: str) ->
 def _raters(snapshot: Ratings | Rankings, fits: dict[str, Fit], deciding: str) -> Columns:
     """Each column comes from the deciding method or, where that has none, the last one that does."""
     columns: Columns = {
-        "count": snapshot.rater_count,
+        "count": snapshot.unmerged.rater_count,
         "reputation": np.full(snapshot.n_raters, np.nan),
         "flags": np.zeros(snapshot.n_raters, np.uint8),
     }

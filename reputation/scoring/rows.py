@@ -17,8 +17,23 @@ CODED: dict[str, Callable[[int], Any]] = {"flags": flag_names, "group": lambda n
 """The columns whose numbers stand for something else, and what a user sees for each number."""
 
 
+class CriterionRow(msgspec.Struct):
+    """An item on one criterion or, with null, by its ratings that have none. `rank` is on that criterion."""
+
+    criterion: str | None
+    rank: int
+    count: int
+    score: float
+    low: float | None
+    high: float | None
+    mean: float
+
+
 class ItemRow(msgspec.Struct, omit_defaults=True):
-    """An item after the latest pass. `low` to `high` is the 90% interval of `score`, if it has one."""
+    """An item after the latest pass. `low` to `high` is the 90% interval of `score`, if it has one.
+
+    On a board with criteria, the answer about a single item has its `criteria`.
+    """
 
     item: str
     rank: int
@@ -28,6 +43,7 @@ class ItemRow(msgspec.Struct, omit_defaults=True):
     high: float | None
     methods: dict[str, float]
     component: int | None = None
+    criteria: list[CriterionRow] | None = None
 
 
 class RaterRow(msgspec.Struct, omit_defaults=True):
@@ -49,6 +65,10 @@ def item_rows(ids: Sequence[str], columns: Columns) -> list[ItemRow]:
 
 def rater_rows(ids: Sequence[str], columns: Columns) -> list[RaterRow]:
     return make_rows(RaterRow, _nan_as_none(columns), rater=ids)
+
+
+def criterion_rows(ids: Sequence[str], columns: Columns) -> list[CriterionRow]:
+    return make_rows(CriterionRow, _nan_as_none(columns), criterion=[each or None for each in ids])
 
 
 def make_rows(struct: type[Row], columns: Columns, **given: Iterable[Any]) -> list[Row]:

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from reputation.kernels.arrays import Ints, extent, renumber
+from reputation.model.criteria import merge_criteria
 from reputation.model.logs import RatingLog
 from reputation.model.scale import Scale
 from reputation.model.snapshot import Ratings
@@ -20,26 +21,36 @@ def final_ratings(log: RatingLog, scale: Scale) -> tuple[Ratings, int]:
     log, replaced = _latest(
         replace(log, columns={name: each for name, each in log.columns.items() if name != "line"})
     )
+    if "criterion" in log.columns:
+        log = log.with_columns(pair=_first_of_pair(log))
     counts = ~np.isnan(log.value)
     log = log if counts.all() else log[counts]
     (rater_key, rater), (item_key, item) = _in_use(log.rater), _in_use(log.item)
     value, time = (np.require(column, float, ["C", "W"]) for column in (log.value, log.time))
     not_live = np.zeros(len(item_key))
     columns = log.columns | {"rater": rater, "item": item, "value": value, "time": time}
-    return Ratings(rater_key, item_key, scale, not_live, not_live, columns=columns), replaced
+    pair, _ = columns.pop("pair", None), columns.pop("criterion", None)
+    ratings = Ratings(rater_key, item_key, scale, not_live, not_live, columns=columns)
+    return ratings if pair is None else merge_criteria(ratings, pair, log.criteria), replaced
+
+
+def _first_of_pair(log: RatingLog) -> Ints:
+    """For each row, the first with its rater and item."""
+    _, first, pair = np.unique(log.pairs(), return_index=True, return_inverse=True)
+    return first[pair]
 
 
 def _latest(log: RatingLog) -> tuple[RatingLog, int]:
-    """Each pair's last row, in the place of its first. In time order, that is the one that `supersedes`."""
-    ordered = log.pairs()
+    """Each key's last row, in the place of its first. In time order, that is the one that `supersedes`."""
+    ordered = log.keys()
     ordered.sort()
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     if not len(repeated):
         return log, 0
-    pair = log.pairs()
-    rows = pl.Series(pair).is_in(pl.Series(repeated).implode()).arg_true().to_numpy()
-    rows = rows[np.argsort(pair[rows], kind="stable")]
-    follows = np.diff(pair[rows], prepend=-1) == 0
+    key = log.keys()
+    rows = pl.Series(key).is_in(pl.Series(repeated).implode()).arg_true().to_numpy()
+    rows = rows[np.argsort(key[rows], kind="stable")]
+    follows = np.diff(key[rows], prepend=-1) == 0
     first, last = rows[~follows], rows[~np.roll(follows, -1)]
     source, kept = np.arange(len(log), dtype=np.uint32), np.ones(len(log), bool)
     source[first], kept[rows[follows]] = last, False

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from reputation.errors import InputError
 from reputation.kernels.arrays import pick
 from reputation.methods.fit import Case
+from reputation.scoring.criteria import CriterionScores
 from reputation.scoring.passes import Columns
 from reputation.scoring.rows import CODED
 
@@ -37,6 +39,15 @@ def item_table(board: str, ids: Sequence[str], columns: Columns) -> pl.DataFrame
 def rater_table(board: str, ids: Sequence[str], columns: Columns) -> pl.DataFrame:
     """Best first. `flags` are separated by spaces, and `group` is null for a rater who is in none."""
     return _table(board, "rater", ids, columns).sort("reputation", "rater", descending=[True, False])
+
+
+def criterion_table(board: str, item_ids: Sequence[str], scores: CriterionScores | None) -> pl.DataFrame:
+    """In order of criterion, and best first within each. Ratings with no criterion have a null."""
+    if scores is None:
+        raise InputError(f"no rating on board {board!r} has a criterion")
+    table = _table(board, "item", pl.Series(item_ids).gather(scores.item), scores.columns)
+    criterion = pl.Series("criterion", scores.names).replace("", None).gather(scores.criterion)
+    return table.insert_column(1, criterion).sort("criterion", "rank", "item")
 
 
 def case_table(
@@ -70,7 +81,7 @@ def case_id(case: Case, item_ids: Sequence[str], rater_ids: Sequence[str]) -> st
     return "c" + hashlib.blake2b(name.encode(), digest_size=5).hexdigest()
 
 
-def _table(board: str, kind: str, ids: Sequence[str], columns: Columns) -> pl.DataFrame:
+def _table(board: str, kind: str, ids: Sequence[str] | pl.Series, columns: Columns) -> pl.DataFrame:
     named = {"board": pl.repeat(board, len(ids), eager=True), kind: pl.Series(ids, dtype=pl.String)}
     table = pl.DataFrame(named | columns, nan_to_null=True)
     return table.with_columns(_decoded(table[name]) for name in CODED if name in columns)

@@ -18,3 +18,4 @@ def warm_up() -> None:
     engine.apply(Batch.of(ratings, arrival=0))
     snapshot = engine.snapshot(DEFAULT_BOARD)
     gather_evidence(snapshot, judgements_of(snapshot), run_pass(snapshot, definition))
+    engine.apply(Batch.of([Rating(0, 0, 1, "criterion")], arrival=0))

@@ -14,6 +14,8 @@ And for moderators and `explain`:
     groups.members  row numbers of raters
     groups.targets  the items on which each group departs most from the other raters
     evidence        one record per row of `item`, pointing into `evidence.bars` and `evidence.witnesses`
+
+A board with criteria has three more, which `criteria.py` describes.
 """
 
 from typing import Any, Literal, TypeAlias

@@ -6,6 +6,7 @@ import numpy as np
 from reputation.scoring.explanation.account import Dossier, Explanation, explain, value_at
 from reputation.scoring.explanation.evidence import WITNESSES
 from reputation.scoring.rows import ItemRow, RaterRow, item_rows, rater_rows
+from state.scoreboard.criteria import item_criteria, merged_record
 from state.scoreboard.layout import Subject
 from state.scoreboard.read import NotFoundError, Reader, Rows
 
@@ -31,7 +32,7 @@ class Group(msgspec.Struct):
 
 
 async def item(reader: Reader, id_: str) -> ItemRow:
-    return item_rows(*await reader.rows("item", [await _number(reader, "item", id_)]))[0]
+    return await _item_at(reader, await _number(reader, "item", id_))
 
 
 async def rater(reader: Reader, id_: str) -> RaterRow:
@@ -76,19 +77,24 @@ async def groups(reader: Reader, start: int, size: int, only: int | None = None)
 
 async def explanation(reader: Reader, id_: str) -> Explanation:
     summary, number = reader.summary, await _number(reader, "item", id_)
-    (row,) = item_rows(*await reader.rows("item", [number]))
+    row, merged = await _item_at(reader, number), await merged_record(reader, number)
     (record,) = await reader.section("evidence", number, number + 1)
     first_bar, first_witness = int(record["first_bar"]), int(record["first_witness"])
     bars = await reader.section("evidence.bars", first_bar, first_bar + int(record["bars"]))
-    witnesses = await reader.section(
-        "evidence.witnesses", first_witness, first_witness + min(row.count, WITNESSES)
-    )
+    kept = min(row.count if merged is None else int(merged["raters"]), WITNESSES)
+    witnesses = await reader.section("evidence.witnesses", first_witness, first_witness + kept)
     raters = rater_rows(*await reader.rows("rater", witnesses["rater"].tolist()))
     (centre,) = (await reader.section("evidence.centre")).tolist()
     scale = summary.definition.scale
     return explain(
-        Dossier(summary.board, summary.method, scale, centre, row, record, bars, witnesses, raters)
+        Dossier(summary.board, summary.method, scale, centre, row, record, bars, witnesses, raters, merged)
     )
+
+
+async def _item_at(reader: Reader, number: int) -> ItemRow:
+    (row,) = item_rows(*await reader.rows("item", [number]))
+    row.criteria = await item_criteria(reader, number)
+    return row
 
 
 async def _number(reader: Reader, subject: Subject, id_: str) -> int:

@@ -78,6 +78,9 @@ class Reader:
         self._store, self._key, self._sections = store, scoreboard.key, scoreboard.sections
         self.summary = scoreboard.summary
 
+    def has(self, section: str) -> bool:
+        return section in self._sections
+
     def length(self, section: str) -> int:
         return self._sections[section].length
 

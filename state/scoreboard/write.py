@@ -16,6 +16,7 @@ from reputation.scoring.explanation.gather import gather_evidence, group_targets
 from reputation.scoring.passes import Columns, Verdict
 from state.errors import FencedError
 from state.journal import journal_key
+from state.scoreboard.criteria import pack_criteria
 from state.scoreboard.layout import GROUP, ID_FIELDS, SEGMENT_BYTES, Scoreboard, Section, Subject, Summary
 from state.store import Store
 
@@ -56,6 +57,8 @@ def pack(item_ids: Ids, rater_ids: Ids, verdict: Verdict, snapshot: Ratings | Ra
         "evidence.witnesses": evidence.witnesses,
         "evidence.centre": np.array([evidence.centre]),
     }
+    if verdict.criteria is not None and evidence.merged is not None:
+        explaining |= pack_criteria(verdict.criteria, evidence.merged, _inverse(item_numbers))
     return items | raters | explaining | _pack_suspects(raters["rater"], targets)
 
 

@@ -40,6 +40,9 @@ def explain(
 
 
 def _print_reasons(found: "Explanation", scale: "Scale | None") -> None:
+    import msgspec
+    import polars as pl
+
     from reputation.scoring.explanation.account import decimals
 
     item, places = found.item, decimals(scale)
@@ -48,6 +51,9 @@ def _print_reasons(found: "Explanation", scale: "Scale | None") -> None:
     print(found.summary)
     for reason in found.reasons:
         print(f"  {reason.effect:+.{places}f}  {reason.text}")
+    if item.criteria:
+        print()
+        print_table(pl.DataFrame(msgspec.to_builtins(item.criteria), infer_schema_length=None))
 
 
 def _print_evidence(found: "Explanation", scale: "Scale | None") -> None:

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from typer import Argument, Option
 
+from reputation.errors import InputError
 from reputation.simulation import Attack
 from stream_app.cli.output import Format
 
@@ -58,6 +59,10 @@ PaperOption: TypeAlias = Annotated[
 BetaOption: TypeAlias = Annotated[float, Option("--beta", help="How hard YZLM punishes a noisy rater.")]
 # False
 RatersOption: TypeAlias = Annotated[bool, Option("--raters", help="Print the raters, not the items.")]
+# "item"
+ByOption: TypeAlias = Annotated[
+    Literal["item", "criterion"], Option("--by", help="With criterion, print each item's score on each.")
+]
 # Format.TABLE
 FormatOption: TypeAlias = Annotated[Format, Option("--format", help="CSV and JSON keep full precision.")]
 # 0
@@ -66,3 +71,11 @@ SeedOption: TypeAlias = Annotated[int, Option("--seed", min=0, help="The same se
 AttacksOption: TypeAlias = Annotated[
     list[Attack] | None, Option("--attack", help="Add fake accounts of this kind. Repeat it for more.")
 ]
+
+
+def chosen_table(asked: dict[str, bool]) -> str | None:
+    """Which of the options that each print another table was given, if any."""
+    chosen = [option for option, given in asked.items() if given]
+    if len(chosen) > 1:
+        raise InputError(f"{' and '.join(chosen)} print different tables: give one of them")
+    return chosen[0] if chosen else None

@@ -26,10 +26,19 @@ def top(
 
 
 def export(
-    board: str, raters: options.RatersOption = False, format: options.FormatOption = Format.TABLE
+    board: str,
+    raters: options.RatersOption = False,
+    by: options.ByOption = "item",
+    format: options.FormatOption = Format.TABLE,
 ) -> None:
     """Print all of a board's scores, best first."""
-    _print_scores(board, raters, format)
+    if options.chosen_table({"--raters": raters, "--by criterion": by == "criterion"}) == "--by criterion":
+        from state.scoreboard.criteria import all_criteria
+        from state.scoreboard.read import read
+
+        print_table(look_up(lambda store: read(store, board, all_criteria)), format)
+    else:
+        _print_scores(board, raters, format)
 
 
 def status(format: options.FormatOption = Format.TABLE) -> None:

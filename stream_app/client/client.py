@@ -58,9 +58,11 @@ class Client:
         self._definitions[summary.board] = summary.definition
         return summary.definition
 
-    async def rate(self, board: Id, rater: Id, item: Id, value: float, *, time: Time = None) -> None:
-        """It replaces the rater's earlier rating of the item."""
-        await self.send([Rating(rater, item, value, board=board, time=time)])
+    async def rate(
+        self, board: Id, rater: Id, item: Id, value: float, *, criterion: Id | None = None, time: Time = None
+    ) -> None:
+        """It replaces the rater's earlier rating of the item on that criterion."""
+        await self.send([Rating(rater, item, value, criterion, board=board, time=time)])
 
     async def rank(
         self,
@@ -78,10 +80,17 @@ class Client:
         await self.send([Ranking(rater, [*order], list, unlisted, board=board, time=time)])
 
     async def retract(
-        self, board: Id, rater: Id, item: Id | None = None, *, list: Id | None = None, time: Time = None
+        self,
+        board: Id,
+        rater: Id,
+        item: Id | None = None,
+        *,
+        list: Id | None = None,
+        criterion: Id | None = None,
+        time: Time = None,
     ) -> None:
         """Withdraw a rating or, with no item, a ranking."""
-        await self.send([Retraction(rater, item, list, board=board, time=time)])
+        await self.send([Retraction(rater, item, list, criterion, board=board, time=time)])
 
     async def send(self, events: Iterable[Event]) -> None:
         """Send events in order. A bad one raises `InputError`, and those before it still go."""

@@ -40,11 +40,14 @@ def contents(engine):
             zip(engine.boards.names(rows["board"]), roster.ids(np.arange(roster.size)), strict=True)
         )
         found |= {(subject, *key): row[1:-1] for key, row in zip(keys[subject], rows.tolist(), strict=True)}
+    votes, criteria = [], engine.ratings.criteria
     for rater, item, value, *rest in engine.ratings.rows[: engine.ratings.size].tolist():
-        found["rating", keys["rater"][rater], keys["item"][item]] = (
-            None if np.isnan(value) else value,
-            *rest,
-        )
+        votes.append((keys["rater"][rater], keys["item"][item]))
+        found["rating", *votes[-1]] = None if np.isnan(value) else value, *rest
+    names = criteria.names.ids(np.arange(criteria.names.size))
+    for vote, criterion, value, time in criteria.rows[: criteria.size].tolist():
+        tally = criteria.tallies.rows[vote].tolist()
+        found["rating", *votes[vote], names[criterion]] = None if np.isnan(value) else value, time, tally
     for stored in engine.rankings.rows:
         entries = np.frombuffer(stored.entries, "<i4").reshape(-1, 2).tolist()
         order = [(keys["item"][item], rank) for item, rank in entries]
@@ -65,21 +68,23 @@ def random_ratings(seed, raters=40, items=60, count=900, stepped=True):
     return [(f"r{i}", f"i{a}", r) for i, a, r in zip(rater, item, value.tolist(), strict=True)]
 
 
-def _events(board):
+def _events(board, criteria):
     rater, item, time = st.sampled_from("abcd"), st.sampled_from("wxyz"), st.integers(0, 9).map(float)
-    common = {"board": board, "time": time}
-    ratings = st.builds(Rating, rater, item, st.integers(1, 5).map(float), **common)
-    retractions = st.builds(Retraction, rater, item, **common)
+    common, criterion = {"board": board, "time": time}, st.sampled_from([None, *criteria])
+    ratings = st.builds(Rating, rater, item, st.integers(1, 5).map(float), criterion, **common)
+    retractions = st.builds(Retraction, rater, item, criterion=criterion, **common)
     rankings = st.builds(Ranking, rater, st.lists(item, min_size=1, unique=True), **common)
     return ratings, retractions, rankings, st.builds(Retraction, rater, **common)
 
 
-def rating_events():
+def rating_events(criteria=()):
     """Ratings and retractions on the default board, with many collisions of pairs and of times."""
-    ratings, retractions, *_ = _events(st.just("default"))
+    ratings, retractions, *_ = _events(st.just("default"), criteria)
     return st.lists(st.one_of(ratings, ratings, retractions), max_size=40)
 
 
 def mixed_events():
     """Every kind of event, on boards that may not take it."""
-    return st.lists(st.one_of(_events(st.sampled_from(["default", "other", "third"]))), max_size=40)
+    return st.lists(
+        st.one_of(_events(st.sampled_from(["default", "other", "third"]), [None, None, "p"])), max_size=40
+    )

@@ -43,7 +43,7 @@ async def publish(store, log, definition, edit=None):
     verdict = run_pass(snapshot, definition)
     if edit:
         edit(verdict, raters)
-    sizes = len(snapshot.rater), len(items), len(raters)
+    sizes = len(snapshot.unmerged.rater), len(items), len(raters)
     summary = Summary(
         log.board, definition, *sizes, 0, 0, 0, 0, time.time(), 0, verdict.method, verdict.notes
     )

@@ -78,7 +78,7 @@ class _Examiner:
         self._merit = np.array([truth.merit.get(name, np.nan) for name in self._place] if truth else [])
         self._scores: list[Floats] = []
         if log.kind == "ratings":
-            self._is_new = pl.Series(log.pairs()).is_first_distinct().to_numpy()
+            self._is_new = pl.Series(log.keys()).is_first_distinct().to_numpy()
 
     def observe(self, board: BoardScores) -> None:
         score = np.full((len(board.verdict.fits), len(self._place)), np.nan)

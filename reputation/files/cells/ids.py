@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from reputation.engine.roster import Roster
+from reputation.engine.rows import NAME
 from reputation.events import limits
 from reputation.events.fields import Field
 from reputation.files.cells.buffer import Buffer
@@ -18,14 +19,13 @@ from reputation.kernels.packed_ids import END, PackedIds
 from reputation.model.table import Ids
 
 CELLS_AT_ONCE = 100_000
-_ID = np.dtype([("board", "<u4"), ("id_start", "<u4")])
 
 
 class Numbering:
     """Numbers cells by first appearance, batch after batch, keeping only the distinct ones."""
 
     def __init__(self, expected: int = 0) -> None:
-        self._roster, self._numbers = Roster(_ID), Buffer(np.int32, expected)
+        self._roster, self._numbers = Roster(NAME), Buffer(np.int32, expected)
         self._unusable: pl.DataType | None = None
 
     def add(self, cells: pl.Series) -> None:

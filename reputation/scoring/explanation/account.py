@@ -11,7 +11,7 @@ from reputation.model.scale import Scale
 from reputation.scoring.explanation.evidence import DISCOUNTED_BELOW, bar_count
 from reputation.scoring.rows import ItemRow, RaterRow
 
-Cause: TypeAlias = Literal["trust", "leaning", "thin_evidence", "method"]
+Cause: TypeAlias = Literal["trust", "leaning", "criteria", "thin_evidence", "method"]
 
 ROUNDING = 2.5
 """In last decimal places: what rounding the mean, the score and three steps can lose."""
@@ -46,7 +46,7 @@ class Bar(msgspec.Struct):
 
 
 class Witness(msgspec.Struct):
-    """One rating. A `weight` of 1 is that of the item's average rating."""
+    """One rating, or the mean of a rater's several. A `weight` of 1 is that of the item's average rating."""
 
     rater: str
     value: float
@@ -84,6 +84,8 @@ class Dossier(NamedTuple):
     witnesses: Records
     raters: Sequence[RaterRow]
     """One for each witness."""
+    merged: Any = None
+    """On a board with criteria."""
 
 
 def explain(dossier: Dossier) -> Explanation:
@@ -94,8 +96,9 @@ def explain(dossier: Dossier) -> Explanation:
     summary = _summary(dossier, scale, mean) if scale else _ranking_summary(dossier, mean)
     if not any(reason.cause == "trust" for reason in reasons):
         summary = f"{summary} {_discounting(dossier)}".strip()
+    of_votes = Scale(scale.low, scale.high) if scale and dossier.merged is not None else scale
     witnesses = [
-        Witness(rater.rater, _step_value(level, scale), weight, _why(rater, weight, scale))
+        Witness(rater.rater, _step_value(level, of_votes), weight, _why(rater, weight, scale))
         for (_, level, weight), rater in zip(dossier.witnesses.tolist(), dossier.raters, strict=True)
     ]
     return Explanation(
@@ -177,11 +180,15 @@ def _causes(dossier: Dossier, scale: Scale, mean: float) -> Iterator[tuple[Cause
     side, mood = "higher" if trust > 0 else "lower", "harsh" if leaning > 0 else "generous"
     yield "trust", trust, f"The more reliable raters gave it {side} ratings. {_discounting(dossier)}".strip()
     yield "leaning", leaning, f"Its raters tend to be {mood}, and the score allows for that."
-    adjusted = mean + trust + leaning
+    merging = 0.0 if dossier.merged is None else float(dossier.merged["merging"]) * scale.width
+    yield "criteria", merging, "Each rater counts once, and the score allows for how hard its criteria are."
+    adjusted = mean + trust + leaning + merging
     # `doubt` is only an estimate of the pull, so it bounds the step rather than setting it.
     furthest = min(2 * float(dossier.record["doubt"]), 1) * (dossier.centre - adjusted)
     pull = sorted([0, dossier.item.score - adjusted, furthest])[1]
-    ratings, typical = counted(dossier.item.count, "rating"), f"{dossier.centre:.{decimals(scale)}f}"
+    typical, ratings = f"{dossier.centre:.{decimals(scale)}f}", counted(dossier.item.count, "rating")
+    if dossier.merged is not None:
+        ratings = counted(int(dossier.merged["raters"]), "rater")
     yield (
         "thin_evidence",
         pull,

@@ -31,6 +31,12 @@ ITEM = np.dtype(
         ("bars", "u1"),
     ]
 )
+MERGED = np.dtype(  # Per item, on a board with criteria
+    [
+        ("raters", "<u4"),
+        ("merging", "<f4"),  # What it adds to count each rater once, and to allow for the criteria's ease
+    ]
+)
 BAR = np.dtype([("place", "u1"), ("count", "<u4"), ("weight", "<f4")])
 WITNESS = np.dtype([("rater", "<u4"), ("level", "<f4"), ("weight", "<f4")])
 TARGET = np.dtype([("group", "<u4"), ("item", "<u4"), ("count", "<u4"), ("level", "<f4")])
@@ -44,6 +50,8 @@ class Evidence(NamedTuple):
     """Each item's ratings at both extremes of weight, heaviest first."""
     centre: float
     """The typical item's score."""
+    merged: Records | None = None
+    """On a board with criteria. Its witnesses are then votes, each the mean of a rater's ratings."""
 
 
 def bar_count(scale: Scale | None) -> tuple[int, bool]:

@@ -45,9 +45,54 @@ def judgements_of(snapshot: Ratings | Rankings) -> Judgements:
 
 
 def gather_evidence(snapshot: Ratings | Rankings, votes: Judgements, verdict: Verdict) -> Evidence:
-    fit, count = verdict.fits[verdict.method], snapshot.item_count
-    scale = snapshot.scale
-    weight, kept = _weights(fit, votes), np.minimum(count, WITNESSES)
+    fit, scale = verdict.fits[verdict.method], snapshot.scale
+    weight = fit.weights(votes.rater)
+    items, bars, witnesses = _sum_up(snapshot, votes, weight, verdict)
+    merged = None
+    if snapshot.by_criterion is not None:
+        merged = np.zeros(len(items), evidence.MERGED)
+        merged["raters"], by_vote, ratings = snapshot.item_count, items, snapshot.by_criterion
+        items, bars, _ = _sum_up(ratings, judgements_of(ratings), weight[ratings.vote], verdict)
+        items["first_witness"] = by_vote["first_witness"]
+        if verdict.method != "mean":
+            items["leaning"] = by_vote["leaning"]
+            ease = np.bincount(votes.item, weight * verdict.ease) / np.bincount(votes.item, weight)
+            merged["merging"] = _weighted_level(by_vote) - _weighted_level(items) - ease
+    items["doubt"], centre = _doubt(verdict.items["score"], fit)
+    if scale and fit.bias is not None and len(items):
+        score = (verdict.items["score"] - scale.low) / scale.width
+        items["leaning"] *= _leaning_applied(items, score - (0 if merged is None else merged["merging"]))
+    return Evidence(items, bars, witnesses, centre, merged)
+
+
+def group_targets(snapshot: Ratings | Rankings, votes: Judgements, group: Ints, items: Records) -> Records:
+    """For each group in turn, the few items on which its members depart most from the other raters."""
+    theirs = np.flatnonzero(group.take(votes.rater))
+    pair = group.take(votes.rater[theirs]).astype(np.int64) * snapshot.n_items + votes.item[theirs]
+    pairs, place, count = np.unique(pair, return_inverse=True, return_counts=True)
+    found = np.empty(len(pairs), evidence.TARGET)
+    found["group"], found["item"] = np.divmod(pairs, snapshot.n_items)
+    found["count"], found["level"] = count, np.bincount(place, votes.level[theirs]) / count
+    trusted = _weighted_level(items[found["item"]])
+    push = count * np.abs(found["level"] - trusted)
+    order = np.lexsort((-push, found["group"]))
+    found, push = found[order], push[order]
+    hardest = np.searchsorted(found["group"], found["group"])
+    kept = (np.arange(len(found)) - hardest < evidence.TARGETS) & (push >= LEAST_PUSH * push[hardest])
+    return found.compress(kept)
+
+
+def _weighted_level(items: Records) -> Floats:
+    level: Floats = items["level"] + items["trust"]
+    return level
+
+
+def _sum_up(
+    snapshot: Ratings | Rankings, votes: Judgements, weight: Floats, verdict: Verdict
+) -> tuple[Records, Records, Records]:
+    """The items, their bars and their witnesses."""
+    fit, count, scale = verdict.fits[verdict.method], snapshot.item_count, snapshot.scale
+    kept = np.minimum(count, WITNESSES)
     raters = np.zeros(snapshot.n_raters, _RATER)
     raters["flagged"] = verdict.raters["flags"] != 0
     raters["grouped"] = verdict.raters.get("group", 0) != 0
@@ -59,39 +104,8 @@ def gather_evidence(snapshot: Ratings | Rankings, votes: Judgements, verdict: Ve
     places, stepped = evidence.bar_count(scale)
     bars, witnesses = np.zeros(len(count) * places, evidence.BAR), np.empty(kept.sum(), evidence.WITNESS)
     _sweep(*votes, weight, raters, places, stepped, sums, bars, witnesses)
-    items, (doubt, centre) = np.empty(len(count), evidence.ITEM), _doubt(verdict.items["score"], fit)
-    used = _conclude(sums, places, bars, items)
-    items["doubt"] = doubt
-    if scale and fit.bias is not None and len(items):
-        items["leaning"] *= _leaning_applied(items, (verdict.items["score"] - scale.low) / scale.width)
-    return Evidence(items, bars[:used], witnesses, centre)
-
-
-def group_targets(snapshot: Ratings | Rankings, votes: Judgements, group: Ints, items: Records) -> Records:
-    """For each group in turn, the few items on which its members depart most from the other raters."""
-    theirs = np.flatnonzero(group.take(votes.rater))
-    pair = group.take(votes.rater[theirs]).astype(np.int64) * snapshot.n_items + votes.item[theirs]
-    pairs, place, count = np.unique(pair, return_inverse=True, return_counts=True)
-    found = np.empty(len(pairs), evidence.TARGET)
-    found["group"], found["item"] = np.divmod(pairs, snapshot.n_items)
-    found["count"], found["level"] = count, np.bincount(place, votes.level[theirs]) / count
-    trusted = items["level"][found["item"]] + items["trust"][found["item"]]
-    push = count * np.abs(found["level"] - trusted)
-    order = np.lexsort((-push, found["group"]))
-    found, push = found[order], push[order]
-    hardest = np.searchsorted(found["group"], found["group"])
-    kept = (np.arange(len(found)) - hardest < evidence.TARGETS) & (push >= LEAST_PUSH * push[hardest])
-    return found.compress(kept)
-
-
-def _weights(fit: Fit, votes: Judgements) -> Floats:
-    """The floor leaves an item whose raters all weigh nothing with equal weights."""
-    if fit.influence is not None:
-        weight = fit.influence
-    else:
-        per_rater = fit.reputation if fit.weight is None else fit.weight
-        weight = np.ones(len(votes.rater)) if per_rater is None else per_rater.take(votes.rater)
-    return np.maximum(weight, 1e-30, dtype=float)
+    items = np.empty(len(count), evidence.ITEM)
+    return items, bars[: _conclude(sums, places, bars, items)], witnesses
 
 
 def _doubt(score: Floats, fit: Fit) -> tuple[Floats | float, float]:
@@ -109,7 +123,7 @@ def _leaning_applied(items: Records, score: Floats) -> float:
 
     Where raters are little known, a method may estimate their biases and still leave them in.
     """
-    weighted, doubt = items["level"] + items["trust"], items["doubt"]
+    weighted, doubt = _weighted_level(items), items["doubt"]
     causes = np.array(
         [(1 - doubt) * items["leaning"], doubt * (score.mean() - weighted), np.ones(len(items))]
     )

@@ -38,7 +38,7 @@ async def leaderboard(reader: Reader, query: LeadersQuery) -> Page[ItemRow]:
 
 
 async def item(reader: Reader, query: ItemQuery) -> ItemRow:
-    """One item."""
+    """One item, with its score on each criterion if the board has any."""
     return await queries.item(reader, query.item)
 
 

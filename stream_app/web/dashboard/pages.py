@@ -17,7 +17,7 @@ from stream_app.web.parameters import (
 
 Context: TypeAlias = dict[str, Any]
 
-GROUPS_SHOWN = 6
+GROUPS_SHOWN, CRITERIA_SHOWN = 6, 200
 
 
 async def leaderboard(reader: Reader, query: LeadersQuery) -> Context:
@@ -27,7 +27,7 @@ async def leaderboard(reader: Reader, query: LeadersQuery) -> Context:
 
 async def item(reader: Reader, query: ItemQuery) -> Context:
     found = await scores.explain(reader, query)
-    return {"found": found, "item": found.item}
+    return {"found": found, "item": found.item, "criteria_shown": CRITERIA_SHOWN}
 
 
 async def raters(reader: Reader, query: RatersQuery) -> Context:

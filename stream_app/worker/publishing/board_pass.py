@@ -95,7 +95,7 @@ class BoardPass:
             log.error("the method %s failed on board %r", method, self._board, exc_info=error)
             metrics.PASS_FAILURES.inc()
         items, raters = snapshot.item_key, snapshot.rater_key
-        summary.count, summary.items, summary.raters = len(snapshot.rater), len(items), len(raters)
+        summary.count, summary.items, summary.raters = len(snapshot.unmerged.rater), len(items), len(raters)
         summary.method, summary.notes = verdict.method, verdict.notes
         sections = write.pack(self._ids("item", items), self._ids("rater", raters), verdict, snapshot)
         item_ranges, rater_ranges = known_ranges(summary.definition, verdict)

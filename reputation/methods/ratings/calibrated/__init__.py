@@ -10,7 +10,7 @@ from reputation.methods.coordination import Cleared, Coordination
 from reputation.methods.fit import Fit
 from reputation.methods.ratings.calibrated.model import Model
 from reputation.methods.ratings.calibrated.parts import allow_for_parts
-from reputation.methods.votes import poll_ratings
+from reputation.methods.votes import placed, poll_ratings
 from reputation.model.definition import Definition
 from reputation.model.snapshot import Ratings
 
@@ -24,7 +24,8 @@ def fit(ratings: Ratings, definition: Definition) -> Fit:
         return values.clip(scale.low, scale.high)
 
     coordination = Coordination(poll)
-    model, held = Model(poll.votes, coordination.kept), coordination.findings
+    full = None if ratings.by_criterion is None else placed(ratings.completeness, poll.vote)
+    model, held = Model(poll.votes, coordination.kept, full), coordination.findings
     levels, notes = allow_for_parts(poll.votes, model.scores())
     score, low, high = on_scale(levels)
     result = Fit(

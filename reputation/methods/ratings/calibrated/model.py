@@ -15,9 +15,11 @@ from reputation.methods.votes import Votes, per_item, per_rater
 
 
 class Model:
-    """In levels. `kept` is the share of each vote that no case holds back."""
+    """In levels. `unheld` is the share of each vote that no case holds back, and `full` its weight, or 1."""
 
-    def __init__(self, votes: Votes, kept: Singles) -> None:
+    def __init__(self, votes: Votes, unheld: Singles, full: Singles | None = None) -> None:
+        self._full = np.broadcast_to(np.float32(1), unheld.shape) if full is None else full
+        kept = unheld * self._full
         self._votes, self._kept, count = votes, kept, votes.experience
         self.crowd = crowd = Crowd(votes, kept)
         for _ in range(2):  # Once the inattentive are out, the items stand out, and so do the rest of them.
@@ -29,7 +31,7 @@ class Model:
         self._in_skill = attentive * (1 - lapse).clip(1e-4)
         crowd.refit(kept * self._in_crowd)
         self.skill = Skill(votes, crowd, kept * self._in_skill)
-        self.share = skill_share(votes, kept * self._in_skill, crowd, self.skill, kept)
+        self.share = skill_share(votes, kept * self._in_skill, crowd, self.skill, unheld)
         """Of the score that comes from the skilled reading."""
         excess = crowd.excess_allowance(kept * self._in_crowd)
         self._items = [_lowered(items, excess) for items in (crowd.items, self.skill.items)]
@@ -42,9 +44,9 @@ class Model:
     def scores_with(self, vote: Ints, place: Ints, item: Ints) -> Floats:
         """The same for some items, if some votes counted in full. Each vote is on `item[place]`."""
         crowd, skill = (items[item] for items in self._items)
-        kept = self._kept[vote, None]
-        np.add.at(crowd, place, (1 - kept * self._in_crowd[vote, None]) * self.crowd.beliefs(vote))
-        np.add.at(skill, place, (1 - kept * self._in_skill[vote, None]) * self.skill.beliefs(vote))
+        full, kept = self._full[vote, None], self._kept[vote, None]
+        np.add.at(crowd, place, (full - kept * self._in_crowd[vote, None]) * self.crowd.beliefs(vote))
+        np.add.at(skill, place, (full - kept * self._in_skill[vote, None]) * self.skill.beliefs(vote))
         return self._blend(crowd, skill)
 
     def influence(self) -> Singles:
