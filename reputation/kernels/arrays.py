@@ -31,6 +31,17 @@ def portions(rows: Ints, size: int) -> Iterator[Ints]:
     return (rows[start : start + size] for start in range(0, len(rows), size))
 
 
+def gather_runs(start: Ints, runs: Ints) -> tuple[Ints, Ints]:
+    """Run `k` is the rows `start[k]:start[k + 1]`. For some runs end to end: their starts, and their rows.
+
+    >>> [part.tolist() for part in gather_runs(np.array([0, 2, 3, 6]), np.array([2, 0]))]
+    [[0, 3, 5], [3, 4, 5, 0, 1]]
+    """
+    length = start[runs + 1] - start[runs]
+    gathered = np.append(0, np.cumsum(length))
+    return gathered, np.arange(gathered[-1]) + (start[runs] - gathered[:-1]).repeat(length)
+
+
 def objects(values: Sequence[Any]) -> NDArray[Any]:
     """An array with one element per value, even where the values are lists."""
     return np.fromiter(values, object, len(values))
