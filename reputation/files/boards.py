@@ -7,7 +7,7 @@ import polars as pl
 
 from reputation.errors import InputError
 from reputation.events import limits
-from reputation.events.types import Ranking, Unlisted, make_event, order_of
+from reputation.events.types import Ranking, Unlisted, optional_fields
 from reputation.files.sheet import quoted
 from reputation.kernels.arrays import Floats, Ints
 from reputation.model.logs import Log, RatingLog
@@ -49,20 +49,32 @@ def ranking_logs(rows: Table, board: str, unlisted: Unlisted, origin: str) -> li
     entries = pl.DataFrame(numbers | {name: given[name] for name in ("rank", "time", "line")})
     entries = _mark_rankings(entries.with_row_index("row"))
     _check_rankings(entries, ids, origin)
-    logs = [RankingLog(name, []) for name in ids["board"].names]
-    raters, lists, items = (ids[role].names for role in ("rater", "list", "item"))
-    rankings = (
-        entries.sort("rank", "line")
-        .group_by("ranking")
-        .agg(pl.col("row", "board", "rater", "list").first(), pl.col("time").max(), "rank", "item")
-    )
-    optional = rows.optional
-    for _, row, on, rater, list_id, time, ranks, listed in rankings.sort("time", "ranking").iter_rows():
-        log, order = logs[on], order_of([items[item] for item in listed], ranks)
-        fields = {"rater": raters[rater], "list": lists[list_id] or None, "board": log.board, "time": time}
-        offered = {name: column.item(row) for name, column in optional.items()}
-        log.events.append(make_event(Ranking, offered, order=order, unlisted=unlisted, **fields))
-    return list(logs)
+    entries = entries.with_columns(pl.col("time").max().over("ranking")).sort("ranking", "rank", "line")
+    row, ranking, rank = (entries[name].to_numpy() for name in ("row", "ranking", "rank"))
+    start = np.append(np.flatnonzero(np.diff(ranking, prepend=-1)), len(row))
+    tier, first = np.cumsum(np.diff(rank, prepend=rank[0]) != 0), start[:-1]
+    best = Table(columns=given).take(row[first]).with_columns(time=entries["time"].to_numpy()[first])
+    item = Ids(rows.item.names, rows.item.number[row])
+    return list(logs_of_lists(best, board, start, item, tier - tier[first].repeat(np.diff(start)), unlisted))
+
+
+def logs_of_lists(
+    rows: Table, board: str, start: Ints, item: Ids, rank: Ints, unlisted: Unlisted = "unseen"
+) -> list[RankingLog]:
+    """`rows` has one for each ranking, and `start` says where its entries of `item` and `rank` are."""
+    columns = {
+        "rater": rows.rater,
+        "list": rows.columns.get("list") or Ids([""], np.zeros(len(rows), np.int32)),
+        "time": rows.time,
+        "below": np.full(len(rows), unlisted == "below"),
+    }
+    optional = {name: each for name, each in rows.optional.items() if name in optional_fields(Ranking)}
+    boards = rows.columns.get("board")
+    name = boards.names[0] if boards else board
+    log = RankingLog.of_rows(name, Table(columns=columns | optional), start, item, rank)
+    if boards and len(boards.names) > 1:
+        return [log.part(name, own) for name, own in by_board(boards, rows.time)]
+    return [log if (rows.time[1:] >= rows.time[:-1]).all() else log.take(in_time_order(rows.time))]
 
 
 def _mark_rankings(entries: pl.DataFrame) -> pl.DataFrame:

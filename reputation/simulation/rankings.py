@@ -72,7 +72,7 @@ def ranking_crowd(
         order = _tie([names[item] for item in best.tolist()], np.cumsum(random.random(size) >= ties))
         list_id = f"l{turn + 1}" if lists > raters else None
         events.append(Ranking(f"r{rater + 1}", order, list_id, "below" if top else "unseen", board=board))
-    return RankingCrowd(RankingLog(board, [*events]), position, sigma, is_reversed)
+    return RankingCrowd(RankingLog.of(board, events), position, sigma, is_reversed)
 
 
 def _check_sizes(items: int, raters: int, lists: int, shortest: int, longest: int, top: bool) -> None:

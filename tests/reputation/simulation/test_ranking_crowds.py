@@ -23,7 +23,8 @@ def test_lists_have_the_shape_asked_for_and_never_replace_each_other():
 
 
 def test_a_seed_fixes_the_crowd():
-    assert ranking_crowd(seed=1).log == ranking_crowd(seed=1).log != ranking_crowd(seed=2).log
+    first, again, other = (ranking_crowd(seed=seed).log.events for seed in (1, 1, 2))
+    assert first == again != other
 
 
 @pytest.mark.parametrize(

@@ -134,7 +134,7 @@ async def test_every_page_renders_whichever_method_decides(site, store):
     jury = ranking_crowd(5, 9, board="b").log
     boards = [(CROWD, Definition(STARS.scale, method)) for method in METHODS["ratings"]]
     boards += [(jury, Definition(method=method)) for method in METHODS["rankings"]]
-    boards += [(log_of("b", []), STARS), (RankingLog("b", []), Definition())]
+    boards += [(log_of("b", []), STARS), (RankingLog.of("b", []), Definition())]
     for log, definition in boards:
         await publish(store, log, definition)
         pages = ["/?", "/?method=borda&offset=9999&", "/raters?", "/flagged?", "/groups?", "/search?q=1&"]

@@ -1,18 +1,17 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 from reputation.events.types import Ranking
+from reputation.model.ranking_log import RankingLog
 from reputation.simulation.crowds import DAY
 from reputation.simulation.rankings import ranking_crowd
 from tests.reputation.ranking_boards import column, scored
 
 
 def plus(log, orders, times=None):
-    times = [None] * len(orders) if times is None else times
+    times = [None] * len(orders) if times is None else times.tolist()
     added = [Ranking(f"fake{k}", list(order), time=times[k]) for k, order in enumerate(orders)]
-    return replace(log, events=log.events + added)
+    return RankingLog.of(log.board, [*log.events, *added])
 
 
 def moved(honest, attacked, item):
@@ -52,14 +51,12 @@ def test_copies_of_a_slightly_rigged_list_move_it_no_further_than_borda():
 
 def test_a_burst_of_votes_for_one_item_is_held_back():
     crowd, random = ranking_crowd(20, 200, lists=1000, length=2), np.random.default_rng(0)
-    times = np.sort(random.uniform(0, 100 * DAY, 1000))
-    for event, time in zip(crowd.log.events, times.tolist(), strict=True):
-        event.time = time
+    honest = crowd.log.with_time(np.sort(random.uniform(0, 100 * DAY, 1000)))
     worst, *others = sorted(crowd.truth, key=crowd.truth.get)
-    log = plus(crowd.log, [[worst, each] for each in others * 3], np.linspace(0, 3600, 57) + 101 * DAY)
+    log = plus(honest, [[worst, each] for each in others * 3], np.linspace(0, 3600, 57) + 101 * DAY)
     case = scored(log, "thurstone").cases.row(0, named=True)
     assert (case["kind"], case["items"], case["raters"]) == ("burst", [worst], 57)
-    assert moved(crowd.log, log, worst) < 0.2
+    assert moved(honest, log, worst) < 0.2
 
 
 @pytest.mark.parametrize("method", ["thurstone", "weighted_borda"])

@@ -39,7 +39,7 @@ def test_names_and_the_order_of_arrival_do_not_matter(method, log, random):
         return replace(event, rater=event.rater.upper(), order=order)
 
     before = scored(log, method)
-    after = scored(RankingLog("default", shuffled([renamed(event) for event in log.events])), method)
+    after = scored(RankingLog.of("default", shuffled([renamed(event) for event in log.events])), method)
     for table, name in [("items", "score"), ("raters", "reputation")]:
         expected = {key.upper(): value for key, value in column(getattr(before, table), name).items()}
         assert column(getattr(after, table), name) == pytest.approx(expected, abs=1e-6)
@@ -51,7 +51,8 @@ def test_items_with_the_same_evidence_share_a_rank(method, log):
         order = [[{"a": "b", "b": "a"}.get(item, item) for item in tier] for tier in event.order]
         return replace(event, rater=f"twin of {event.rater}", order=order)
 
-    rank = column(scored(RankingLog("default", [*log.events, *map(twin, log.events)]), method).items, "rank")
+    mirrored = RankingLog.of("default", [*log.events, *map(twin, log.events)])
+    rank = column(scored(mirrored, method).items, "rank")
     assert rank.get("a") == rank.get("b")
 
 
@@ -75,7 +76,7 @@ def test_the_order_inside_the_ties_of_long_lists_does_not_matter(method):
 
 def test_one_raters_ties_and_unlisted_items_are_kept(method):
     log = log_of([["a", "b"], "c", ["d", "e"], ["f", "g"]], unlisted="below")
-    log.events.append(Ranking("r0", [["y", "z"]], "names two more items"))
+    log = RankingLog.of("default", [*log.events, Ranking("r0", [["y", "z"]], "names two more items")])
     rank = column(scored(log, method).items, "rank")
     assert rank == {"a": 1, "b": 1, "c": 3, "d": 4, "e": 4, "f": 6, "g": 6, "y": 8, "z": 8}
 
@@ -118,7 +119,7 @@ def test_a_stream_ends_where_its_file_does(method):
     early = ranking_crowd(12, 30, length=6, noise=0.2).log.events
     late = [replace(event, rater=f"new {k}", order=event.order[::-1]) for k, event in enumerate(early * 2)]
     events = [*early, *late, Retraction("r1"), Ranking("r2", ["i1", ["i2", "i3"]], unlisted="below")]
-    log, engine = RankingLog("default", events), Engine()
+    log, engine = RankingLog.of("default", events), Engine()
     for event in events:
         engine.apply(Batch.of([event], arrival=0))
         verdict = run_pass(engine.snapshot("default"), define(log, None), [method])

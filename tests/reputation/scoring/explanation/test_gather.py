@@ -68,5 +68,5 @@ def test_a_place_in_a_ranking_is_the_share_of_items_beaten():
         Ranking("bo", ["b", "a"], unlisted="below"),
         Ranking("cy", ["e"]),
     ]
-    rankings, _, _ = snapshot_of(RankingLog("jury", events), Definition())
+    rankings, _, _ = snapshot_of(RankingLog.of("jury", events), Definition())
     assert judgements_of(rankings).level.tolist() == [1, 0.625, 0.625, 0.25, 0, 1, 0.75, 0.5]
