@@ -18,6 +18,7 @@ from reputation.model.kinds import KINDS
 from reputation.model.logs import Log
 from reputation.model.scale import Scale
 from reputation.scoring.passes import Verdict, by_note, failure_note, run_pass
+from reputation.scoring.ranking_shortcut import final_rankings
 from reputation.scoring.shortcut import final_ratings
 from reputation.scoring.tables import case_table, item_table, rater_table
 
@@ -110,7 +111,11 @@ def score_board(engine: Engine, board: str, methods: Sequence[str] = ()) -> Boar
 def score_log(log: Log, definition: Definition, methods: Sequence[str] = ()) -> BoardScores:
     for method in methods:
         check_method(definition.kind, method)
-    if log.kind == "ratings" and definition.scale and not needs_engine(log.kind, methods):
+    if log.kind == "rankings":
+        lists, items, raters, replaced = final_rankings(log)
+        verdict = run_pass(lists, definition, methods)
+        return BoardScores(log.board, definition, items, raters, verdict, replaced)
+    if definition.scale and not needs_engine(log.kind, methods):
         snapshot, replaced = final_ratings(log, definition.scale)
         ids = _named(log.items, snapshot.item_key), _named(log.raters, snapshot.rater_key)
         return BoardScores(log.board, definition, *ids, run_pass(snapshot, definition, methods), replaced)

@@ -9,7 +9,6 @@ from itertools import repeat
 import msgspec
 import numpy as np
 
-from reputation.engine import Engine
 from reputation.errors import InputError
 from reputation.events import limits
 from reputation.files import check_log
@@ -19,6 +18,7 @@ from reputation.model.logs import Log
 from reputation.model.scale import Scale
 from reputation.model.snapshot import UNDATED
 from reputation.scoring.offline import define, inference_note
+from reputation.scoring.ranking_shortcut import final_rankings
 from reputation.scoring.shortcut import final_ratings
 from state.scoreboard.read import read_summary
 from stream_app.admin.control import Control
@@ -106,4 +106,4 @@ def count_replaced(log: Log) -> int:
     """How many of a log's ratings or rankings another in it supersedes."""
     if log.kind == "ratings":
         return final_ratings(log, Scale(0, 1))[1]
-    return Engine.of(log, Definition(kind=log.kind)).replaced(log.board)
+    return final_rankings(log).replaced

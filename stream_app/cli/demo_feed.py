@@ -4,10 +4,8 @@ import asyncio
 from dataclasses import replace
 from itertools import product
 
-import msgspec
 import numpy as np
 
-from reputation.events.types import Ranking
 from reputation.kernels.arrays import pick
 from reputation.model.logs import RatingLog
 from reputation.model.ranking_log import RankingLog
@@ -58,11 +56,4 @@ def _films(titles: list[str]) -> RatingLog:
 def _jury(titles: list[str]) -> RankingLog:
     log = ranking_crowd(len(titles), 40, length=(5, 9), reversed_share=0.1, board="demo-jury").log
     named = {f"i{number}": title for number, title in enumerate(titles, 1)}
-    return replace(
-        log,
-        events=[
-            msgspec.structs.replace(each, order=[named[item] for item in each.entries()[0]])
-            for each in log.events
-            if isinstance(each, Ranking)
-        ],
-    )
+    return replace(log, items=[named[item] for item in log.items])

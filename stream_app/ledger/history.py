@@ -1,6 +1,5 @@
 """Reads one board's history back out of the ledger, without writing anything."""
 
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -63,7 +62,7 @@ class _History:
         if definition.kind == "ratings":
             return _rating_log(self._board, batches), definition
         events: list[Any] = [batch.event(row) for batch in batches for row in range(len(batch))]
-        return RankingLog(self._board, sorted(events, key=attrgetter("time"))), definition
+        return RankingLog.of(self._board, events), definition
 
 
 def _rating_log(board: str, batches: list[Batch]) -> RatingLog:

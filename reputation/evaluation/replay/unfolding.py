@@ -50,7 +50,7 @@ def unfold(
     ends = [-(-len(log) * step // checkpoints) for step in range(checkpoints + 1)]
     history, forecasts = [], []
     for step in range(1, checkpoints + 1):
-        if log.kind == "ratings" and not needs_engine(log.kind, methods):
+        if not needs_engine(log.kind, methods):
             scores = score_log(log[: ends[step]], definition, methods)
         else:
             engine.load(log[ends[step - 1] : ends[step]])

@@ -50,7 +50,7 @@ def read_preflib(source: Source, board: str, unlisted: Unlisted) -> RankingLog:
         Ranking(f"voter{number}", order, None, unlisted, board=board, time=UNDATED)
         for number, order in enumerate(orders, 1)
     ]
-    return RankingLog(board, events)
+    return RankingLog.of(board, events)
 
 
 def _names(text: str) -> dict[int, str]:

@@ -84,7 +84,7 @@ def read_events(source: Source, board: str, unlisted: Unlisted) -> list[Log]:
         if (odd := batch.line[rows][needs != needs[0]]).size:
             raise InputError(f"{origin} {odd[0]}: board {name!r} cannot hold both ratings and rankings")
         if KIND_OF[batch.action[rows[0]]] == "rankings":
-            logs.append(RankingLog(name, [events[row] for row in rows]).with_time(batch.time[rows]))
+            logs.append(RankingLog.of(name, [events[row] for row in rows]))
         else:
             logs.append(RatingLog.of(name, batch.as_ratings(rows, "line"), origin))
     return logs
