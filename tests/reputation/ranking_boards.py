@@ -9,7 +9,7 @@ from reputation.scoring.offline import score_logs
 
 def log_of(*orders, unlisted="unseen"):
     """One rater for each order, `r0` onwards."""
-    return RankingLog("default", [Ranking(f"r{k}", list(o), None, unlisted) for k, o in enumerate(orders)])
+    return RankingLog.of("default", [Ranking(f"r{k}", list(o), None, unlisted) for k, o in enumerate(orders)])
 
 
 def scored(log, method, paper=False):
@@ -36,4 +36,4 @@ def boards(draw):
     items = list("abcdefgh"[: draw(st.integers(1, 8))])
     unlisted = st.sampled_from(["unseen", "unseen", "below"])
     lists = draw(st.lists(st.tuples(st.integers(0, 5), orders(items), unlisted), min_size=1, max_size=12))
-    return RankingLog("default", [Ranking(f"r{r}", order, k, u) for k, (r, order, u) in enumerate(lists)])
+    return RankingLog.of("default", [Ranking(f"r{r}", order, k, u) for k, (r, order, u) in enumerate(lists)])
