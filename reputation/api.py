@@ -1,12 +1,11 @@
 """The functions that `import reputation` offers for files and tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from reputation.errors import InputError
-from reputation.events.types import Unlisted
-from reputation.files import read_logs, read_truth
+from reputation.files import Reading, read_logs, read_truth
 from reputation.files.reading import Readable
 from reputation.model.scale import Scale
 from reputation.scoring.offline import By, Scores, define_boards, score_logs
@@ -15,15 +14,6 @@ from reputation.simulation import Attack
 if TYPE_CHECKING:
     from reputation.evaluation.reportable import ReportableReplay
     from reputation.sampling.posterior import Posterior
-
-
-class Reading(TypedDict, total=False):
-    """How to read the source, as on the command line. `columns` may be a dict, such as {"rater": "judge"}."""
-
-    board: str | None
-    columns: str | Mapping[str, str] | None
-    grid: bool
-    unlisted: Unlisted
 
 
 def score(
@@ -71,7 +61,7 @@ def replay(
     logs = read_logs(source, notify=notes.append, **reading)
     result = replay_logs(
         define_boards(logs, as_scale(scale), paper, beta, notes.append),
-        None if truth is None else read_truth(truth, notes.append),
+        None if truth is None else read_truth(truth, notes.append, reading.get("encoding")),
         methods=as_names(methods),
         checkpoints=checkpoints,
         attacks=list(map(Attack, as_names(attacks))),

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from reputation.api import Reading, as_names, as_scale
+from reputation.api import as_names, as_scale
 from reputation.engine import Engine
 from reputation.errors import InputError
 from reputation.events.times import unix_seconds
@@ -20,7 +20,7 @@ from reputation.events.types import (
     Time,
     Unlisted,
 )
-from reputation.files import check_log, read_logs
+from reputation.files import Reading, check_log, read_logs
 from reputation.files.reading import Readable
 from reputation.model.admission import encode_event, event_misfit
 from reputation.model.batch import Batch

@@ -14,6 +14,7 @@ from reputation.engine.pairs import Pairs
 from reputation.engine.roster import Roster
 from reputation.engine.rows import CRITERION_RATING, NAME, SPLIT, TALLY
 from reputation.engine.tables import RecordTable, takes_over
+from reputation.events.fields import Fields
 from reputation.kernels.arrays import Floats, Ints, Mask, Records, extent, renumber
 from reputation.kernels.compiled import in_place
 from reputation.kernels.packed_ids import PackedIds
@@ -34,20 +35,20 @@ class Changes(NamedTuple):
 class CriterionStore(RecordTable):
     """Once a vote is split by criterion, all its ratings are here. One with no criterion has the name ""."""
 
-    def __init__(self, boards: RecordTable, votes: RecordTable) -> None:
-        super().__init__(CRITERION_RATING, votes.fields)
-        self._boards, self._votes = boards, votes
+    def __init__(self, boards: RecordTable, fields: Fields) -> None:
+        super().__init__(CRITERION_RATING, fields)
+        self._boards = boards
         self.names, self.tallies = Roster(NAME), RecordTable(TALLY)
         self._pairs, self._by_board = Pairs(), Lists.empty()
 
     def on_board(self, board: int) -> Ints:
         return self._by_board.of(board)
 
-    def record(self, board: Ints, vote: Ints, events: Table, changes: Changes) -> Changes:
+    def record(self, votes: RecordTable, board: Ints, vote: Ints, events: Table, changes: Changes) -> Changes:
         """Keep the events that belong here, and put their votes' new means in place of their changes."""
         named = np.not_equal(events.criterion, np.array(None))
-        self._split(*_distinct(board, vote, named & (self._votes.rows["time"][vote] != SPLIT)))
-        if not len(own := np.flatnonzero(self._votes.rows["time"][vote] == SPLIT)):
+        self._split(votes, *_distinct(board, vote, named & (votes.rows["time"][vote] != SPLIT)))
+        if not len(own := np.flatnonzero(votes.rows["time"][vote] == SPLIT)):
             return changes
         rows = self._place(board[own], vote[own], [name or "" for name in events.criterion[own].tolist()])
         won = np.zeros(len(own), bool)
@@ -86,17 +87,17 @@ class CriterionStore(RecordTable):
         rows = self.on_board(board)
         return rows[np.isin(self.rows["vote"][rows], votes)]
 
-    def _split(self, board: Ints, vote: Ints) -> None:
+    def _split(self, votes: RecordTable, board: Ints, vote: Ints) -> None:
         """Move here the rating with no criterion that each of these votes was, if there has been one."""
         self.tallies.grow_to(extent(vote))
-        used = self._votes.rows["time"][vote] > -math.inf
+        used = votes.rows["time"][vote] > -math.inf
         if len(moved := vote[used]):
-            rows, ratings = self._place(board[used], moved, [""] * len(moved)), self._votes.rows[moved]
+            rows, ratings = self._place(board[used], moved, [""] * len(moved)), votes.rows[moved]
             self.rows["value"][rows], self.rows["time"][rows] = ratings["value"], ratings["time"]
-            self.replace_attributes(rows, self._votes.read_attributes(moved))
+            self.replace_attributes(rows, votes.read_attributes(moved))
             self.tallies.rows["count"][moved] = ~np.isnan(ratings["value"])
             self.tallies.rows["total"][moved] = np.nan_to_num(ratings["value"])
-        self._votes.rows["time"][vote] = SPLIT
+        votes.rows["time"][vote] = SPLIT
 
     def _place(self, board: Ints, vote: Ints, names: list[str]) -> Ints:
         """The row of each rating, which is about to change."""

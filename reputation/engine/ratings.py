@@ -35,7 +35,7 @@ class RatingStore(RecordTable):
     def __init__(self, boards: RecordTable, raters: Roster, items: Roster) -> None:
         super().__init__(RATING, optional_fields(Rating))
         self._boards, self._raters, self._items = boards, raters, items
-        self._pairs, self.criteria = Pairs(), CriterionStore(boards, self)
+        self._pairs, self.criteria = Pairs(), CriterionStore(boards, self.fields)
         self._sums = np.zeros(0, mizzaro.SUMS)
         self.by_board, self.by_rater, self.by_item, self._watchers = (Lists.empty() for _ in range(4))
 
@@ -126,7 +126,7 @@ class RatingStore(RecordTable):
         value, time = (np.require(column, float, ["C", "W"]) for column in (events.value, events.time))
         changes = Changes(value, time, np.zeros(0, np.int32))
         if "criterion" in events.columns or (self.criteria.size and SPLIT in self.rows["time"][rows]):
-            changes = self.criteria.record(self._raters.rows["board"][rater], rows, events, changes)
+            changes = self.criteria.record(self, self._raters.rows["board"][rater], rows, events, changes)
         won, moved = np.zeros(len(rows), bool), np.zeros(len(rows), bool)
         _record(self._live(), listed, rows, changes, won, moved)
         if self.attributes or events.optional:

@@ -31,7 +31,8 @@ _ITEM = Column(
     TEXT,
     "movie product task film book business object candidate entry asin isbn iid sku app game song "
     "track recipe article post video image document doc restaurant hotel listing anime beer wine stimulus "
-    "alternative option submission project model seller | title question target ratee name team to place",
+    "alternative option submission project model seller paper proposal application system clip response "
+    "| title question target ratee name team to place",
 )
 _VALUE = Column(
     "<f8",

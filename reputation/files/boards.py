@@ -78,7 +78,7 @@ def logs_of_lists(
 
 
 def _mark_rankings(entries: pl.DataFrame) -> pl.DataFrame:
-    """Give each row the first line of its ranking.
+    """Give each row the first row of its ranking.
 
     A rater's rows for one list are one ranking, even if each was saved at its own time. But where every
     time starts again from the same rank, the rater ranked anew, and each time has its own ranking.
@@ -87,7 +87,7 @@ def _mark_rankings(entries: pl.DataFrame) -> pl.DataFrame:
     sitting = [*whole, "time"]
     entries = entries.with_columns(best=pl.col("rank").min().over(sitting), size=pl.len().over(sitting))
     anew = (pl.col("best").min() == pl.col("best").max()) & (pl.col("size").max() > 1)
-    first = pl.col("line").min()
+    first = pl.col("row").min()
     return entries.with_columns(
         ranking=pl.when(anew.over(whole)).then(first.over(sitting)).otherwise(first.over(whole))
     )
@@ -98,9 +98,9 @@ def _check_rankings(entries: pl.DataFrame, ids: dict[str, Ids], origin: str) -> 
         entries.filter(~pl.struct("ranking", "item").is_first_distinct()).head(1).iter_rows(named=True)
     ):
         rater, item = (quoted(ids[role].names[row[role]]) for role in ("rater", "item"))
-        fix = "if they gave several rankings, tell those apart with a column named list"
+        fix = "if they gave several rankings, name the column that tells them apart with --columns list=NAME"
         raise InputError(f"{origin} {row['line']}: {rater} ranks {item} more than once: {fix}")
-    for line, length in entries["ranking"].value_counts(sort=True).head(1).iter_rows():
+    for first, length in entries["ranking"].value_counts(sort=True).head(1).iter_rows():
         if length > limits.LIST_LENGTH:
             problem = f"its ranking lists {length:,} items, and the limit is {limits.LIST_LENGTH:,}"
-            raise InputError(f"{origin} {line}: {problem}")
+            raise InputError(f"{origin} {entries['line'][first]}: {problem}")

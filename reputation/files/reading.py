@@ -1,68 +1,94 @@
 """Reading a log or a truth file, whatever its format. The content tells the format, not the name."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from os import PathLike, fspath
-from typing import Any, TypeAlias, get_args
+from pathlib import Path
+from typing import Any, TypeAlias, Unpack
 
 from reputation.errors import InputError
-from reputation.events import limits
-from reputation.events.types import DEFAULT_BOARD, FIELDS, Unlisted
-from reputation.files.boards import ranking_logs, rating_logs
+from reputation.events.types import FIELDS
+from reputation.files.cells.values import Values
+from reputation.files.exclusion import without_raters
 from reputation.files.formats.delimited import read_delimited
 from reputation.files.formats.frames import read_parquet, read_table
 from reputation.files.formats.preflib import is_preflib, read_preflib
-from reputation.files.formats.records import holds_events, is_json, read_events, read_records
-from reputation.files.grid import unfold_grid
-from reputation.files.roles import SKIP, Roles
+from reputation.files.formats.ranking_events import read_ranking_events
+from reputation.files.formats.records import is_json, read_records
+from reputation.files.long_form import long_layout
+from reputation.files.options import Options, Reading
+from reputation.files.roles import NONE, Roles
 from reputation.files.rows import read_rows
-from reputation.files.sheet import Notify, Sheet
-from reputation.files.source import Source, open_source
+from reputation.files.sheet import Notify, Question, Sheet
+from reputation.files.sheet_logs import sheet_logs
+from reputation.files.source import PARQUET, WORKBOOKS, Source, open_source
 from reputation.files.truth import ANY_BOARD, Truth, truth_by_board
 from reputation.model.logs import Log
+from reputation.model.ranking_log import RankingLog
 
 Readable: TypeAlias = str | PathLike[str] | Any
 """A path, `-` for standard input, or a pandas, Polars or Arrow table."""
 
-PARQUET, ZIP, OLD_EXCEL = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+def _ignore(note: str) -> None:
+    pass
 
 
-def read_logs(
-    source: Readable,
-    *,
-    board: str | None = None,
-    columns: str | Mapping[str, str] | None = None,
-    grid: bool = False,
-    unlisted: Unlisted = "unseen",
-    notify: Notify = lambda guess: None,
-) -> list[Log]:
-    """One log per board, in time order. `board` names the board of rows that have none."""
-    board = DEFAULT_BOARD if board is None else board
-    if not 0 < len(board) <= limits.ID_LENGTH:
-        raise InputError(f"a board's name has 1 to {limits.ID_LENGTH} characters")
-    if unlisted not in get_args(Unlisted):
-        raise InputError(f"unlisted items are unseen or below, not {unlisted!r}")
-    roles, content = Roles.parse(columns, grid), _open(source)
+def read_logs(source: Readable, *, notify: Notify = _ignore, **reading: Unpack[Reading]) -> list[Log]:
+    """One log per board, in time order. `notify` is told of each guess."""
+    options = Options.of(**reading)
+    roles, opener = Roles.parse(options.columns, options.grid), _opener(source, options.encoding)
+    content, ranked = opener(), {}
     if isinstance(content, Source) and is_preflib(content):
-        return [read_preflib(content, board, unlisted)]
-    if isinstance(content, Source) and is_json(content) and holds_events(content):
-        return read_events(content, board, unlisted)
-    sheet = _sheet(content, roles, notify)
+        return without_raters(
+            [read_preflib(content, options.board, options.unlisted)], options.exclude, notify
+        )
+    if isinstance(content, Source) and is_json(content):
+        records = read_records(content, roles)
+        sheet = records.sheet
+        ranked = read_ranking_events(records, roles, options.board, options.unlisted, notify)
+    else:
+        sheet = _sheet(content, roles, notify)
     del content  # So that a large file's bytes are freed as soon as they are parsed.
-    rows = read_rows(unfold_grid(sheet) if grid else sheet, roles, board, notify)
-    if "rank" in rows.columns:
-        return ranking_logs(rows, board, unlisted, sheet.origin)
-    return rating_logs(rows, board, sheet.origin)
+    logs = []
+    if sheet.width or not ranked:
+        logs = sheet_logs(sheet, roles, options, lambda: _sheet(opener(), roles, _ignore), notify)
+    return without_raters(_together(logs, ranked, sheet), options.exclude, notify)
 
 
-def read_truth(source: Readable, notify: Notify = lambda guess: None) -> dict[str, Truth]:
+def read_truth(source: Readable, notify: Notify = _ignore, encoding: str | None = None) -> dict[str, Truth]:
     """By board. Rows that name none are under `ANY_BOARD`."""
-    roles = Roles(("item", "value"), dict.fromkeys(FIELDS.keys() - {"board", "item", "value"}, SKIP))
-    sheet = _sheet(_open(source), roles, notify)
-    return truth_by_board(read_rows(sheet, roles, ANY_BOARD, notify), sheet.origin)
+    roles = Roles({role: [NONE] for role in FIELDS.keys() - {"board", "item", "value"}})
+    sheet = _sheet(_opener(source, encoding)(), roles, notify)
+    try:
+        rows = read_rows(sheet, long_layout(sheet, roles, notify), Values(), ANY_BOARD, None, notify)
+    except Question as question:  # The options that would answer it are for the log.
+        raise InputError(
+            f"{question.problem}: give numbers, under the header item,value or item,rank"
+        ) from None
+    return truth_by_board(rows, sheet.origin)
 
 
-def _open(source: Readable) -> Source | Any:
-    return open_source(fspath(source)) if isinstance(source, str | PathLike) else source
+def _together(logs: list[Log], ranked: dict[int, RankingLog], sheet: Sheet) -> list[Log]:
+    """The logs of a sheet and those of JSON's rankings, in the order of their first lines."""
+    if not ranked:
+        return logs
+    by_line: dict[int, Log] = {**ranked}
+    for log in logs:
+        line = int(log.line.min()) if log.kind == "ratings" else -len(by_line)
+        if any(log.board == other.board for other in ranked.values()):
+            raise sheet.error(max(line, 1), f"board {log.board!r} cannot hold both ratings and rankings")
+        by_line[line] = log
+    return [by_line[line] for line in sorted(by_line)]
+
+
+def _opener(source: Readable, encoding: str | None) -> Callable[[], Source | Any]:
+    """A file is read anew at each call. A pipe can be read only once, so its bytes are kept."""
+    if not isinstance(source, str | PathLike):
+        return lambda: source
+    if (path := fspath(source)) != "-" and Path(path).is_file():
+        return lambda: open_source(path, encoding)
+    content = open_source(path, encoding)
+    return lambda: content
 
 
 def _sheet(content: Source | Any, roles: Roles, notify: Notify) -> Sheet:
@@ -70,8 +96,8 @@ def _sheet(content: Source | Any, roles: Roles, notify: Notify) -> Sheet:
         return read_table(content, roles.grid)
     if content.data.startswith(PARQUET):
         return read_parquet(content)
-    if content.data.startswith((ZIP, OLD_EXCEL)):
+    if content.data.startswith(WORKBOOKS):
         from reputation.files.formats.workbook import read_workbook
 
         return read_workbook(content, roles, notify)
-    return read_records(content) if is_json(content) else read_delimited(content, roles)
+    return read_records(content, roles).sheet if is_json(content) else read_delimited(content, roles)

@@ -8,6 +8,7 @@ import polars as pl
 
 from reputation.errors import InputError
 from reputation.events.times import MILLISECONDS_FROM
+from reputation.files.codes import check_no_codes
 from reputation.kernels.arrays import Floats
 from reputation.model.admission import NOT_YET, has_come
 from reputation.model.definition import Definition
@@ -25,6 +26,7 @@ def infer_scale(log: RatingLog) -> Scale:
     values = _distinct(log.value)
     if not len(values):
         raise InputError(f"board {log.board!r} has no ratings to infer a scale from: give --scale")
+    check_no_codes(log, values)
     low, high = float(values[0]), float(values[-1])
     if max(-low, high) > LARGEST:
         check_scale(log, Scale(-LARGEST, LARGEST))

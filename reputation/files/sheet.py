@@ -1,7 +1,9 @@
 """A table from any format, before its cells have been given a meaning."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
 from typing import TypeAlias
 
 import polars as pl
@@ -9,8 +11,11 @@ import polars as pl
 from reputation.errors import InputError
 
 LINE = "line"
+RETRACTS = "retracts"
+"""A column that only records of JSON have: whether each is a retraction."""
 TOP_ROWS = 50
 """How far down a header may be."""
+OPENING_ROWS = 20_000
 
 Notify: TypeAlias = Callable[[str], None]
 """Told of each guess that reading makes."""
@@ -18,7 +23,18 @@ Top: TypeAlias = list[list[str]]
 """The cells of the first rows, trimmed."""
 
 
-@dataclass(frozen=True)
+class Question(InputError):
+    """Reading stops where it would have to guess, and says how to answer."""
+
+    def __init__(self, problem: str, advice: str) -> None:
+        super().__init__(problem, advice)
+        self.problem, self.advice = problem, advice
+
+    def __str__(self) -> str:
+        return f"{self.problem}: {self.advice}"
+
+
+@dataclass
 class Sheet:
     name: str
     unit: str
@@ -40,6 +56,18 @@ class Sheet:
     def origin(self) -> str:
         return f"{self.name}, {self.unit}"
 
+    @cached_property
+    def opening(self) -> pl.DataFrame:
+        """The first rows, which are still to be read with the others."""
+        rest = iter(self.batches)
+        first = list(islice(rest, 1))
+        self.batches = chain(first, rest)
+        blank = pl.DataFrame(schema=dict.fromkeys(map(str, range(self.width)), pl.String))
+        return first[0].head(OPENING_ROWS) if first else blank
+
+    def column_name(self, place: int) -> str:
+        return self.header[place] if self.header else f"column {place + 1}"
+
     def error(self, line: int, problem: str) -> InputError:
         return InputError(f"{self.origin} {line}: {problem}")
 
@@ -53,6 +81,11 @@ def numbered(frame: pl.DataFrame, first_line: int = 1) -> pl.DataFrame:
 def trimmed(cells: pl.Series) -> pl.Series:
     """As text, with null for a blank."""
     return cells.cast(pl.String).str.strip_chars().replace("", None)
+
+
+def listed(cells: Sequence[str]) -> str:
+    """The first few, as a message shows them."""
+    return ", ".join(map(quoted, cells[:12])) + ", ..." * (len(cells) > 12)
 
 
 def quoted(cell: object) -> str:

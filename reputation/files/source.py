@@ -10,9 +10,12 @@ from pathlib import Path
 from typing import IO
 
 from reputation.errors import InputError
+from reputation.files.sheet import Question
 
 LARGEST_FILE = 4 << 30
 CHUNK = 16 << 20
+PARQUET, WORKBOOKS = b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+"""How the formats that are not text begin."""
 
 
 @dataclass(frozen=True)
@@ -27,19 +30,22 @@ class Source:
         try:
             return self.data[:end].decode()
         except UnicodeDecodeError as error:
-            raise InputError(
-                f"{self.line_at(error.start)}: this is not UTF-8 text: save it as UTF-8"
+            raise Question(
+                f"{self.line_at(error.start)}: this is not UTF-8 text",
+                "name its encoding, such as --encoding cp1252 (Western Windows) or --encoding utf-16",
             ) from None
 
 
-def open_source(path: str | Path) -> Source:
-    """`-` is standard input. Gzip and a byte-order mark are taken off."""
+def open_source(path: str | Path, encoding: str | None = None) -> Source:
+    """`-` is standard input. Gzip and a byte-order mark are taken off, and text becomes UTF-8."""
     name = "standard input" if path == "-" else str(path)
     try:
         data = _drain(name, sys.stdin.buffer) if path == "-" else _read(name, Path(path))
         if data.startswith(b"\x1f\x8b"):
             data = _drain(name, gzip.GzipFile(fileobj=io.BytesIO(data)))
-    except (OSError, EOFError, zlib.error) as error:
+        if encoding and not data.startswith((PARQUET, *WORKBOOKS)):
+            data = data.decode(encoding).encode()
+    except (OSError, EOFError, zlib.error, UnicodeError, LookupError) as error:
         raise InputError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
     data = data.removeprefix(codecs.BOM_UTF8)
     if not data or data.isspace():

@@ -55,6 +55,14 @@ class RatingLog(Table):
             return self.pairs()
         return renumber(self.pairs())[1].astype(np.int64) * len(self.criteria.names) + self.criteria.number
 
+    @cached_property
+    def repeated(self) -> Ints:
+        """In order, the key of each row that a later one replaces."""
+        ordered = self.keys()
+        ordered.sort()
+        repeated: Ints = ordered[1:][ordered[1:] == ordered[:-1]]
+        return repeated
+
     def locate(self, row: int) -> str:
         """Where a user will find this row."""
         return f"{self.origin} {self.line[row] if 'line' in self.columns else row + 1}"

@@ -18,9 +18,8 @@ from reputation.model.snapshot import Ratings
 
 def final_ratings(log: RatingLog, scale: Scale) -> tuple[Ratings, int]:
     """The ratings that count, keyed by their places in the log's lists, and how many were replaced."""
-    log, replaced = _latest(
-        replace(log, columns={name: each for name, each in log.columns.items() if name != "line"})
-    )
+    columns = {name: each for name, each in log.columns.items() if name != "line"}
+    log, replaced = _latest(replace(log, columns=columns), log.repeated)
     if "criterion" in log.columns:
         log = log.with_columns(pair=_first_of_pair(log))
     counts = ~np.isnan(log.value)
@@ -40,11 +39,8 @@ def _first_of_pair(log: RatingLog) -> Ints:
     return first[pair]
 
 
-def _latest(log: RatingLog) -> tuple[RatingLog, int]:
+def _latest(log: RatingLog, repeated: Ints) -> tuple[RatingLog, int]:
     """Each key's last row, in the place of its first. In time order, that is the one that `supersedes`."""
-    ordered = log.keys()
-    ordered.sort()
-    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     if not len(repeated):
         return log, 0
     key = log.keys()

@@ -27,7 +27,9 @@ def _ratings(log: RatingLog) -> pl.DataFrame:
         raise InputError(f"board {log.board!r} has retractions, which CSV cannot hold")
     rater, item = pl.Series(log.raters).gather(log.rater), pl.Series(log.items).gather(log.item)
     time = _whole(pl.Series(log.time).replace(UNDATED, None))
-    return pl.DataFrame({"rater": rater, "item": item, "value": _whole(pl.Series(log.value)), "time": time})
+    optional = {name: column.tolist() for name, column in log.optional.items()}
+    columns = {"rater": rater, "item": item, "value": _whole(pl.Series(log.value)), "time": time}
+    return pl.DataFrame(columns | optional)
 
 
 def _rankings(log: RankingLog) -> pl.DataFrame:

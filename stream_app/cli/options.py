@@ -8,39 +8,12 @@ from reputation.errors import InputError
 from reputation.simulation import Attack
 from stream_app.cli.output import Format
 
-READING = "Reading the file"
 FILE_HELP = (
-    "Ratings or rankings: CSV, TSV, JSON Lines, Parquet, .xlsx, MovieLens or PrefLib, gzipped or not. "
-    "Give - for standard input."
+    "Ratings, rankings or comparisons: CSV, TSV, JSON Lines, Parquet, .xlsx, MovieLens or PrefLib, "
+    "gzipped or not. Give - for standard input."
 )
 
 FileArgument: TypeAlias = Annotated[str, Argument(metavar="FILE", help=FILE_HELP)]
-# None
-BoardOption: TypeAlias = Annotated[
-    str | None,
-    Option("--board", metavar="NAME", help="The board of rows that name none.", rich_help_panel=READING),
-]
-# None
-ColumnsOption: TypeAlias = Annotated[
-    str | None,
-    Option(
-        "--columns",
-        metavar="ROLES",
-        help="What the columns hold: by name (rater=judge,value=taste) or in order (item,rater,-,value). "
-        "Add dates=day-first or dates=month-first for dates such as 01/02/2024.",
-        rich_help_panel=READING,
-    ),
-]
-# False
-GridOption: TypeAlias = Annotated[
-    bool,
-    Option("--grid", help="The sheet has a row per item and a column per rater.", rich_help_panel=READING),
-]
-# "unseen"
-UnlistedOption: TypeAlias = Annotated[
-    Literal["unseen", "below"],
-    Option("--unlisted", help="How to take the items that a ranking leaves out.", rich_help_panel=READING),
-]
 # None
 ScaleOption: TypeAlias = Annotated[
     str | None,

@@ -1,17 +1,21 @@
 """`reputation posterior`"""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from reputation.errors import InputError
 from stream_app.cli import options
 from stream_app.cli.output import Format, print_table
+from stream_app.cli.reading_options import reads_a_file
 from stream_app.cli.terminal import progress, say
+
+if TYPE_CHECKING:
+    from reputation.files import Reading
 
 SAMPLING = "Sampling"
 
 
+@reads_a_file
 def posterior(
     file: options.FileArgument,
     raters: options.RatersOption = False,
@@ -25,22 +29,17 @@ def posterior(
         int | None,
         Option(min=1, help="Give up on converging at this many sweeps a chain.", rich_help_panel=SAMPLING),
     ] = None,
-    board: options.BoardOption = None,
-    columns: options.ColumnsOption = None,
-    grid: options.GridOption = False,
-    unlisted: options.UnlistedOption = "unseen",
+    *,
+    reading: "Reading",
 ) -> None:
     """Sample the Thurstonian model's full posterior for a file of rankings."""
     from reputation import api
 
-    tables = [name for name, asked in {"raters": raters, "ranks": ranks, "pairs": pairs}.items() if asked]
-    if len(tables) > 1:
-        raise InputError("choose one of --raters, --ranks and --pairs")
-    reading: api.Reading = {"board": board, "columns": columns, "grid": grid, "unlisted": unlisted}
+    table = options.chosen_table({"--raters": raters, "--ranks": ranks, "--pairs": pairs}) or "items"
     with progress(f"Sampling {file}"):
         result = api.posterior(
             file, chains=chains, draws=draws, seed=seed, most_sweeps=most_sweeps, **reading
         )
-    print_table(getattr(result, tables[0] if tables else "items"), format)
+    print_table(getattr(result, table.removeprefix("--")), format)
     for note in result.notes:  # After the table, where a warning cannot scroll out of sight.
         say(note)

@@ -9,14 +9,17 @@ from typer import Argument, Option
 from reputation.errors import InputError
 from stream_app.cli import options
 from stream_app.cli.output import Format, check_destinations, print_table
+from stream_app.cli.reading_options import reads_a_file
 from stream_app.cli.running import run
 from stream_app.cli.terminal import printable, progress, say
 
 if TYPE_CHECKING:
+    from reputation.files import Reading
     from reputation.model.definition import Definition
     from reputation.model.logs import Log
 
 
+@reads_a_file
 def replay(
     file: Annotated[str | None, Argument(metavar="FILE", help=options.FILE_HELP)] = None,
     from_board: Annotated[
@@ -37,29 +40,27 @@ def replay(
     beta: options.BetaOption = 1.0,
     seed: options.SeedOption = 0,
     format: options.FormatOption = Format.TABLE,
-    board: options.BoardOption = None,
-    columns: options.ColumnsOption = None,
-    grid: options.GridOption = False,
-    unlisted: options.UnlistedOption = "unseen",
+    *,
+    reading: "Reading",
 ) -> None:
     """Evaluate the methods as a log unfolds, and name the best."""
     from reputation.api import as_scale
     from reputation.evaluation.replay import replay_logs
     from reputation.files import read_logs, read_truth
+    from reputation.files.exclusion import without_raters
     from reputation.scoring.offline import define_boards
 
     check_destinations([report], sources=[file, truth])
     notes: list[str] = []
-    truths = None if truth is None else read_truth(truth, notes.append)
+    truths = None if truth is None else read_truth(truth, notes.append, reading["encoding"])
     if file is not None and from_board is None:
-        logs = read_logs(
-            file, board=board, columns=columns, grid=grid, unlisted=unlisted, notify=notes.append
-        )
+        logs = read_logs(file, notify=notes.append, **reading)
         boards, title = define_boards(logs, as_scale(scale), paper, beta, notes.append), Path(file).name
     elif file is None and from_board is not None:
         if scale or paper or beta != 1:
             raise InputError("a running board is replayed with its own --scale, --paper and --beta")
-        boards, title = [_read_board(from_board)], from_board
+        log, definition = _read_board(from_board)
+        boards, title = [(without_raters([log], reading["exclude"], notes.append)[0], definition)], from_board
     else:
         raise InputError("give either a FILE or --from-board NAME")
     attacks = attack or []

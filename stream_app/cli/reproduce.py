@@ -8,12 +8,16 @@ from typer import Option
 from reputation.errors import InputError
 from stream_app.cli import options
 from stream_app.cli.output import Format, print_table
+from stream_app.cli.reading_options import reads_a_file
 from stream_app.cli.terminal import progress, say
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from reputation.files import Reading
 
+
+@reads_a_file
 def reproduce(
     out: Annotated[Path, Option(metavar="DIR", help="Where figures and results go.")] = Path("reproduced"),
     quick: Annotated[
@@ -29,9 +33,10 @@ def reproduce(
     focus: Annotated[
         str | None, Option(metavar="BOARD", help="The board of figures 2 and 7, if not that with most items.")
     ] = None,
-    unlisted: options.UnlistedOption = "unseen",
     seed: options.SeedOption = 0,
     format: options.FormatOption = Format.TABLE,
+    *,
+    reading: "Reading",
 ) -> None:
     """Run a paper's experiments, draw its figures, and say which of its claims hold."""
     if (rankings is None) != (truth is None) or (focus and not rankings):
@@ -44,7 +49,7 @@ def reproduce(
         from reputation.evaluation.rankings.paper import reproduce_paper
         from reputation.files import read_logs, read_truth
 
-        logs, truths = read_logs(rankings, unlisted=unlisted, notify=say), read_truth(truth, say)
+        logs, truths = read_logs(rankings, notify=say, **reading), read_truth(truth, say, reading["encoding"])
         with progress("Lee, Steyvers and Miller (2014)"):
             claims = reproduce_paper(logs, truths, out, focus, seed, say)
     else:

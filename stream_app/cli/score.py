@@ -3,14 +3,18 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from reputation.errors import InputError
 from stream_app.cli import options
 from stream_app.cli.output import Format, cases_as_text, print_table
+from stream_app.cli.reading_options import reads_a_file
 from stream_app.cli.terminal import progress, say
+
+if TYPE_CHECKING:
+    from reputation.files import Reading
 
 
 @contextmanager
@@ -24,31 +28,30 @@ def _collector_paused() -> Iterator[None]:
 
 
 @_collector_paused()
+@reads_a_file
 def score(
     file: options.FileArgument,
     scale: options.ScaleOption = None,
     method: options.MethodsOption = None,
     raters: options.RatersOption = False,
     cases: Annotated[bool, Option("--cases", help="Print the cases of coordination, not the items.")] = False,
+    by: options.ByOption = "item",
     paper: options.PaperOption = False,
     beta: options.BetaOption = 1.0,
     format: options.FormatOption = Format.TABLE,
-    board: options.BoardOption = None,
-    columns: options.ColumnsOption = None,
-    grid: options.GridOption = False,
-    unlisted: options.UnlistedOption = "unseen",
+    *,
+    reading: "Reading",
 ) -> None:
-    """Score a file of ratings or rankings with the engine that the stream uses."""
+    """Score a file of ratings, rankings or comparisons with the engine that the stream uses."""
     from reputation.files import read_logs
     from reputation.model.scale import Scale
     from reputation.scoring.offline import score_logs
 
-    if raters and cases:
-        raise InputError("--raters and --cases print different tables: give one or the other")
+    options.chosen_table({"--raters": raters, "--cases": cases, "--by criterion": by == "criterion"})
     given = None if scale is None else Scale.parse(scale)
     with progress(f"Scoring {file}"):
-        logs = read_logs(file, board=board, columns=columns, grid=grid, unlisted=unlisted, notify=say)
-        scores = score_logs(logs, given, method or (), paper, beta)
+        logs = read_logs(file, notify=say, **reading)
+        scores = replace(score_logs(logs, given, method or (), paper, beta), by=by)
     for note in scores.notes:
         say(note)
     if cases:

@@ -7,25 +7,26 @@ from typer import Option
 
 from reputation.errors import InputError
 from stream_app.cli import options
+from stream_app.cli.reading_options import reads_a_file
 from stream_app.cli.running import run
 from stream_app.cli.terminal import progress, say
 
 if TYPE_CHECKING:
+    from reputation.files import Reading
     from reputation.model.logs import Log
     from reputation.model.scale import Scale
 
 
+@reads_a_file
 def send(
     file: options.FileArgument,
-    board: options.BoardOption = None,
     scale: options.ScaleOption = None,
     speed: Annotated[
         float | None, Option(metavar="X", help="Replay at X times real time, rather than flat out.")
     ] = None,
     wait: Annotated[bool, Option("--wait", help="Return only when the scores include the log.")] = False,
-    columns: options.ColumnsOption = None,
-    grid: options.GridOption = False,
-    unlisted: options.UnlistedOption = "unseen",
+    *,
+    reading: "Reading",
 ) -> None:
     """Stream a historical log in time order, declaring its boards if they are new."""
     from reputation.files import read_logs
@@ -35,7 +36,7 @@ def send(
         raise InputError("--speed must be above 0")
     given = None if scale is None else Scale.parse(scale)
     with progress(f"Reading {file}"):
-        logs = read_logs(file, board=board, columns=columns, grid=grid, unlisted=unlisted, notify=say)
+        logs = read_logs(file, notify=say, **reading)
     run(_send(logs, given, speed, wait))
 
 

@@ -11,11 +11,13 @@ from reputation.errors import InputError
 from reputation.simulation import Attack
 from stream_app.cli import options
 from stream_app.cli.output import Format, check_destinations, print_table
+from stream_app.cli.reading_options import reads_a_file
 from stream_app.cli.terminal import say
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from reputation.files import Reading
     from reputation.model.logs import Log
     from reputation.model.scale import Scale
 
@@ -26,6 +28,7 @@ def _setting(help: str) -> Any:
     return Option(help=help, rich_help_panel=CROWD)
 
 
+@reads_a_file
 def simulate(
     out: Annotated[Path | None, Argument(metavar="OUT.csv", help="Standard output, if left out.")] = None,
     truth: Annotated[Path | None, Option(metavar="FILE", help="Write each item's true value here.")] = None,
@@ -35,8 +38,6 @@ def simulate(
         str | None, Option("--from", metavar="FILE", help="Attack this log, in place of a simulated one.")
     ] = None,
     scale: options.ScaleOption = None,
-    board: options.BoardOption = None,
-    columns: options.ColumnsOption = None,
     seed: options.SeedOption = 0,
     crowd: Annotated[
         Literal["paper", "long-tailed", "rankings"],
@@ -55,6 +56,8 @@ def simulate(
     top: Annotated[bool | None, _setting("rankings: list favourites; read with --unlisted below.")] = None,
     ties: Annotated[float | None, _setting("rankings: the chance that a place ties with the last.")] = None,
     reversed_share: Annotated[float | None, _setting("rankings: the share who rank in reverse.")] = None,
+    *,
+    reading: "Reading",
 ) -> None:
     """Write a made-up log whose truth is known, or add fake accounts to a real one."""
     import polars as pl
@@ -75,11 +78,11 @@ def simulate(
     if source:
         if truth or any(value is not None for value in shape.values()):
             raise InputError("a log from a file has no --truth, and takes none of the crowd's options")
-        logs = read_logs(source, board=board, columns=columns, notify=say)
+        logs = read_logs(source, notify=say, **reading)
     else:
         makers: dict[str, Callable[..., Any]] = {"paper": paper_crowd, "long-tailed": long_tailed_crowd}
         makers["rankings"] = ranking_crowd
-        made = _make(crowd, makers[crowd], shape | {"scale": given, "board": board, "seed": seed})
+        made = _make(crowd, makers[crowd], shape | {"scale": given, "board": reading["board"], "seed": seed})
         logs, given = [made.log], getattr(made, "scale", None)
         if truth:
             _write(truth_table(made.truth, made.log.board), truth)

@@ -15,28 +15,27 @@ def plain_numbers(cells: pl.Series) -> pl.Series:
         cells = cells.cast(pl.String)  # A single-precision 0.1 then reads as 0.1.
     if cells.dtype.is_numeric() or cells.dtype in (pl.String, pl.Boolean):
         return cells.cast(pl.Float64, strict=False)
-    return pl.repeat(None, len(cells), dtype=pl.Float64, eager=True)
+    return pl.repeat(None, len(cells), dtype=pl.Float64, eager=True).alias(cells.name)
+
+
+def loose_numbers(cells: pl.Series) -> pl.Series:
+    """The same, but a number may have spaces around it, a decimal comma or a typeset minus."""
+    if (numbers := plain_numbers(cells)).null_count() == cells.null_count() or cells.dtype != pl.String:
+        return numbers
+    return plain_numbers(trimmed(cells).str.replace_many([",", "−"], [".", "-"]))
 
 
 def as_numbers(cells: pl.Series, role: str, sheet: Sheet, line: pl.Series) -> Floats:
-    """Every cell must hold a finite number. It may have a decimal comma, or be true or false."""
-    numbers = plain_numbers(cells)
-    if numbers.has_nulls() and cells.dtype == pl.String:
-        cells = trimmed(cells)
-        _check_commas(cells, sheet, line)
-        spelled = cells.str.to_lowercase().replace({"true": "1", "false": "0"})
-        numbers = plain_numbers(spelled.str.replace_many([",", "−"], [".", "-"]))
-    values = numbers.to_numpy()
-    if not (finite := np.isfinite(values)).all():
-        cell = cells[row := int(finite.argmin())]
-        problem = f"it has no {role}" if cell is None else f"the {role} {quoted(cell)} is not a finite number"
-        others = len(values) - int(finite.sum()) - 1
-        raise sheet.error(line[row], problem + " (and later rows have the same fault)" * (others > 0))
-    return values
+    """Every cell must hold a finite number."""
+    check_commas(cells, sheet, line)
+    numbers = loose_numbers(cells).to_numpy()
+    for row in np.flatnonzero(~np.isfinite(numbers))[:1].tolist():
+        raise sheet.error(line[row], f"the {role} {quoted(cells[row])} is not a finite number")
+    return numbers
 
 
-def _check_commas(cells: pl.Series, sheet: Sheet, line: pl.Series) -> None:
-    has_comma = cells.str.contains(",", literal=True)
+def check_commas(cells: pl.Series, sheet: Sheet, line: pl.Series) -> None:
+    has_comma = cells.str.contains(r"^[+-]?[\d,]*,\d+$")
     if not sheet.decimal_comma and has_comma.any() and cells.filter(has_comma).str.contains(_THOUSANDS).all():
         row = has_comma.arg_true()[0]
         problem = (

@@ -1,5 +1,6 @@
 """Tables whose columns have names and types already: Parquet, pandas, Polars and Arrow."""
 
+import os
 from typing import Any
 
 import polars as pl
@@ -7,6 +8,9 @@ import polars as pl
 from reputation.errors import InputError
 from reputation.files.sheet import Sheet, numbered
 from reputation.files.source import Source
+
+# Polars panics on a zone such as +05:30 unless told not to check it. Only the instants are read here.
+os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
 
 
 def read_parquet(source: Source) -> Sheet:
@@ -43,6 +47,8 @@ def _from_pandas(table: Any, grid: bool) -> pl.DataFrame:
 def _column(name: str, column: Any) -> pl.Series:
     if column.dtype.kind == "M":
         return pl.Series(name, column.to_numpy("datetime64[us]"))
+    if column.dtype.kind == "m":
+        return pl.Series(name, column.to_numpy("timedelta64[us]"))
     if column.dtype.kind in "biuf" and not column.hasnans:
         return pl.Series(name, column.to_numpy())
     if column.dtype.kind == "f":

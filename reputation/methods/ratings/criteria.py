@@ -7,6 +7,7 @@ best items does not seem an easy one.
 """
 
 from dataclasses import replace
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
@@ -19,20 +20,39 @@ from reputation.model.scale import NARROWEST, Scale
 from reputation.model.snapshot import Ratings
 
 
+class Cells(NamedTuple):
+    """A row for each item and a column for each criterion."""
+
+    ratings: csr_array
+    total: csr_array
+    """Of the levels, each raised by 1 so that no cell is 0 and both arrays have the same cells."""
+
+    @classmethod
+    def of(cls, item: Ints, criterion: Ints, level: Floats) -> Self:
+        return cls(*(csr_array((each, (item, criterion))) for each in (np.ones(len(level)), level + 1)))
+
+    @property
+    def squares(self) -> float:
+        """Of the cells' means, one for each rating."""
+        return float(np.sum(self.total.data**2 / self.ratings.data))
+
+
 def level_criteria(votes: Ratings) -> Ratings:
     """The votes as if all had been cast on criteria of the usual ease.
 
-    They gain the columns `completeness` and `ease`, a share of the scale. Their ratings gain `ease` too.
+    They gain the columns `completeness`, `ease` and `scatter`, in levels. Their ratings gain `ease` too.
     """
     ratings, scale = votes.unmerged, votes.scale
     level = (ratings.value - scale.low) / scale.width
-    ease = criterion_ease(ratings.item, ratings.criterion.number, level)[ratings.criterion.number]
+    cells = Cells.of(ratings.item, ratings.criterion.number, level)
+    ease = criterion_ease(cells)[ratings.criterion.number]
     ease -= ease.mean()
     count = np.bincount(ratings.vote)
     mean_ease = np.bincount(ratings.vote, ease) / count
     columns = {
         "value": (votes.value - scale.width * mean_ease).clip(scale.low, scale.high),
         "ease": mean_ease,
+        "scatter": _scatter(cells, ratings.vote, count, level, ease) / count,
         "completeness": _completeness(votes.item, ratings.vote, count, level - ease),
     }
     by_criterion = ratings.with_columns(ease=ease)
@@ -40,19 +60,17 @@ def level_criteria(votes: Ratings) -> Ratings:
     return replace(votes, scale=finer, columns=votes.columns | columns, by_criterion=by_criterion)
 
 
-def criterion_ease(item: Ints, criterion: Ints, level: Floats) -> Floats:
+def criterion_ease(cells: Cells) -> Floats:
     """By ridge regression, with the ridge learned from the board (MacKay 1992).
 
     A criterion that only one item was rated on is left at 0: its ease cannot be told from that item's merit.
     """
-    # Both have a row for each item, and the same cells.
-    count, total = (csr_array((each, (item, criterion))) for each in (np.ones(len(level)), level + 1))
-    shared = np.flatnonzero(np.bincount(count.indices) > 1)
-    ease, count, total = np.zeros(count.shape[1]), count[:, shared], total[:, shared]
+    shared, ease = np.flatnonzero(np.bincount(cells.ratings.indices) > 1), np.zeros(cells.total.shape[1])
+    count, total = cells = Cells(*(each[:, shared] for each in cells))
     per_item, per_criterion = np.maximum(count.sum(1), 1), count.sum(0)
     information = per_criterion - count.power(2).T @ (1 / per_item)
     pull = total.sum(0) - count.T @ (total.sum(1) / per_item)
-    scatter = np.sum(total.data**2 / count.data) - np.sum(total.sum(1) ** 2 / per_item)
+    spread = cells.squares - np.sum(total.sum(1) ** 2 / per_item)
     freedom, ridge = count.nnz - np.count_nonzero(count.sum(1)), 1.0
 
     def normal_equations(guess: Floats) -> Floats:
@@ -63,7 +81,7 @@ def criterion_ease(item: Ints, criterion: Ints, level: Floats) -> Floats:
         equations = LinearOperator((len(shared),) * 2, normal_equations, dtype=float)
         found, _ = cg(equations, pull, rtol=1e-10, maxiter=200, M=diags_array(1 / (per_criterion + ridge)))
         learned = np.sum(information / (information + ridge))
-        left_over = max(scatter - found @ pull - ridge * found @ found, 0)
+        left_over = max(spread - found @ pull - ridge * found @ found, 0)
         noise = (left_over + IMAGINED_CRITERION_VARIANCE) / (max(freedom - learned, 0) + 1)
         ease[shared], ridge = found, noise * (learned + 1) / (found @ found + IMAGINED_CRITERION_VARIANCE)
     return ease
@@ -80,6 +98,15 @@ def _completeness(item: Ints, vote: Ints, count: Ints, level: Floats) -> Singles
     own_view = max(between - within * np.mean(1 / count), 0)
     precision: Floats = (own_view + within / np.median(count)) / (own_view + within / count)
     return precision.clip(max=1).astype(np.float32)
+
+
+def _scatter(cells: Cells, vote: Ints, count: Ints, level: Floats, ease: Floats) -> float:
+    """The variance of a rating that neither its rater's view of the item nor the item's strengths explain."""
+    levelled = level - ease
+    in_votes = np.sum(levelled**2) - np.sum(np.bincount(vote, levelled) ** 2 / count)
+    in_votes /= max(len(level) - len(count), 1)
+    in_cells = np.sum((level + 1) ** 2) - cells.squares
+    return float(np.clip((in_cells + in_votes) / (len(level) - cells.total.nnz + 1), 0, max(in_votes, 0)))
 
 
 def _finer(scale: Scale, ratings_per_vote: float) -> Scale:

@@ -38,7 +38,7 @@ def test_lists_and_boards_keep_rankings_apart(read):
 
 
 def test_a_rater_who_ranks_anew_gives_two_rankings_in_time_order(read):
-    [log] = read("rater,item,rank,time\nann,a,1,9\nann,b,2,9\nann,b,1,5\nann,c,2,5\n")
+    [log] = read("rater,item,rank,time\nann,a,1,9\nann,b,2,9\nann,b,1,5\nann,c,2,5\n", repeats="latest")
     assert [(event.order, event.time) for event in log.events] == [(["b", "c"], 5), (["a", "b"], 9)]
 
 

@@ -106,7 +106,7 @@ def test_whatever_a_csv_writer_wrote_is_read_back(tmp_path_factory, rows, separa
     path = tmp_path_factory.mktemp("csv") / "log.csv"
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, delimiter=separator).writerows([("rater", "item", "value"), *rows])
-    assert rows_of(*read_logs(path)) == rows
+    assert rows_of(*read_logs(path, repeats="latest")) == rows
 
 
 def test_ids_and_lines_hold_across_batches(read, monkeypatch):
@@ -147,7 +147,7 @@ def test_columns_settle_what_is_ambiguous(read, text, columns):
     ("text", "columns", "note"),
     [
         ("1::2::3::1365029107\n", None, "took its columns for rater,item,value,time"),
-        ("ann,heat,TRUE\n", None, "took its columns for rater,item,value"),
+        ("ann,heat,4\n", None, "took its columns for rater,item,value"),
         ("ann,heat,4\n\n" + CLEAN, None, "lines above the header, taken for a title: 1"),
         ("ann,heat,five\n" + BODY, "rater,item,value", "took 'ann,heat,five' for the header"),
     ],
@@ -169,23 +169,22 @@ def test_a_quotation_mark_within_a_cell_is_text_where_nothing_is_quoted(read):
     ("content", "message"),
     [
         (CLEAN + "bo,heat,five\n", "line 5: the value 'five' is not a finite number"),
-        (CLEAN + "\nbo,heat,\n", "line 6: it has no value"),
+        (CLEAN + "\nbo,,3\n", "line 6: it has no item"),
         (CLEAN + "bo,heat,inf\n", "line 5: the value 'inf'"),
         (CLEAN + " ,heat,3\n", "line 5: it has no rater"),
         (CLEAN + "Total,,8.5\n", "line 5: it has no item"),
         (CLEAN + "bo,heat,4,5\n", "line 5: it has more than 3 cells"),
-        (CLEAN + 'bo,"two\nlines",4\nbo,heat\n', "line 7: it has no value"),
+        (CLEAN + 'bo,"two\nlines",4\nbo,heat,x\n', "line 7: the value 'x'"),
         (CLEAN + 'bo,"heat,4\ncy,heat,4\n', "line 5: a quotation mark is out of place"),
         (CLEAN + 'bo,heat,"1,234"\n', "line 5: the comma in '1,234' could mark decimals or thousands"),
         (CLEAN + "bo," + "x" * 513 + ",4\n", "line 5: the item .* is over the limit of 512"),
-        ("ann,heat\n" + BODY, "line 1: it has no value"),
         (CLEAN.encode("latin-1"), "line 3: this is not UTF-8"),
         (CLEAN.encode("utf-16"), "line 1: this is not UTF-8"),
         ((CLEAN + "a,b,1\n" * 99).encode() + b"\xe9,b,1\n", "line 104: this is not UTF-8"),
         (json.dumps({"rater": "a", "item": "b", "value": 1}) + "\n\n{oops\n", "line 3: JSON is malformed"),
-        ('{"rater": ["a"], "item": "b", "value": 1}\n', "line 1: it has no rater"),
+        ('{"rater": ["a"], "item": "b", "value": 1}\n{"rater": "a"}', "line 1: it has no rater"),
         ("user,worker,item,value\na,b,c,1\n", "the rater could be 'user' or 'worker'"),
-        ("rater,item,score,rank\na,b,1,1\n", "has values and ranks"),
+        ("rater,item,score,rank\na,b,1,1\n", "--columns rank=rank or --columns value=score"),
         ("who,item,value\n" + BODY, "no column for the rater, among 'who'.*--columns rater=NAME"),
         ("a,b,1,2,3\n", "no header and 5 columns"),
         ("rater,item,value\n", "has no rows of data"),
@@ -229,36 +228,3 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(read, monkeypatch):
     monkeypatch.setattr(source, "LARGEST_FILE", 1000)
     with pytest.raises(InputError, match="over the limit"):
         read(gzip.compress(CLEAN.encode() * 100))
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "film,ann,José,7\n0104257,4.5,,\nheat,,3,1\n",
-        "Our jury\n\n;ann;José;7;\n0104257;4,5;;;\nunrated;;;;\nheat; ;3;1;\n",
-        "judge,0104257,heat\nann,4.5\nJosé,,3\n7,,1\n",
-    ],
-)
-def test_a_grid_has_a_rating_in_each_filled_cell(read, text):
-    assert rows_of(*read(text, grid=True)) == ROWS
-
-
-def test_a_pandas_pivot_is_a_grid():
-    pivot = TABLE.to_pandas().pivot(index="movieId", columns="userId", values="rating")
-    assert sorted(rows_of(*read_logs(pivot, grid=True))) == sorted(ROWS)
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("film,ann,bo\nheat,4,good\n", "line 2: the value 'good'"),
-        ("film,ann,ann\nheat,4,5\n", "'ann' heads 2 columns"),
-        ("film,ann,bo,Average\nheat,4,5,4.5\n", "the last column, 'Average', looks like a summary"),
-        ("film,ann,bo\nheat,4,5\nTotal,4,5\n", "the last row, 'Total'"),
-        ("film,ann,bo\n,4,5\n", "line 2: it has no item"),
-        ("film,ann,bo\n", "no rows of data"),
-    ],
-)
-def test_a_faulty_grid_is_refused(read, text, message):
-    with pytest.raises(InputError, match=message):
-        read(text, grid=True)

@@ -5,6 +5,7 @@ import pytest
 
 from reputation.errors import InputError
 from reputation.files import read_logs
+from reputation.model.snapshot import UNDATED
 
 MOMENT = datetime(2024, 1, 31, 14, 30, tzinfo=UTC).timestamp()
 MIDNIGHT = MOMENT - 14.5 * 3600
@@ -13,7 +14,10 @@ MIDNIGHT = MOMENT - 14.5 * 3600
 @pytest.fixture
 def times(read):
     def times(*cells, **options):
-        [log] = read("rater;item;value;time\n" + "".join(f"a;b;1;{cell}\n" for cell in cells), **options)
+        [log] = read(
+            "rater;item;value;time\n" + "".join(f"a;{k};1;{cell}\n" for k, cell in enumerate(cells)),
+            **options,
+        )
         return log.time[log.line.argsort()].tolist()
 
     return times
@@ -33,6 +37,9 @@ SPELLINGS = [
     "31-Jan-2024 14:30:00",
     "January 31st, 2024 at 2:30 pm",
     "Wed, 31 Jan 2024 14:30:00 GMT",
+    "Wed Jan 31 06:30:00 PST 2024",
+    "2024/01/31 3:30:00 p.m. GMT+1",
+    "2024/02/01 12:30 AM UTC+10:00",
 ]
 
 
@@ -50,6 +57,15 @@ def test_a_date_is_its_midnight(times, cell):
     assert times(cell) == [MIDNIGHT]
 
 
+def test_a_missing_time_is_none(times):
+    assert times("2024-01-31", "NA", "") == [MIDNIGHT, UNDATED, UNDATED]
+
+
+def test_every_rating_in_a_row_has_its_time(read):
+    [log] = read("rater,item,p,q,time\nann,a,1,2,31 Jan 2024\n", columns="value=p,value=q")
+    assert log.time.tolist() == [MIDNIGHT] * 2
+
+
 def test_one_clear_date_settles_the_order_of_day_and_month(times):
     assert times("01/02/2024", "31/01/2024") == [MIDNIGHT + 86400, MIDNIGHT]
     assert times("02/01/2024", "01/31/2024") == [MIDNIGHT + 86400, MIDNIGHT]
@@ -63,7 +79,17 @@ def test_an_unclear_order_is_never_guessed(times):
 
 
 @pytest.mark.parametrize(
-    "cell", ["soon", "2024-02-30", "2024-01-31 25:00", "01/31/2024", "inf", "nan", "14:30"]
+    "cell",
+    [
+        "soon",
+        "2024-02-30",
+        "2024-01-31 25:00",
+        "01/31/2024",
+        "inf",
+        "14:30",
+        "Jan 31",
+        "31 Jan 2024 14:30 IST",
+    ],
 )
 def test_a_time_that_cannot_be_read_is_named(times, cell):
     with pytest.raises(InputError, match=f"line 3: cannot read the time '{cell}'"):

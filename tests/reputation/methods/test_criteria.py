@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 import reputation
-from reputation.methods.ratings.criteria import criterion_ease
+from reputation.methods.ratings.criteria import Cells, criterion_ease
 
 ROLES = ["rater", "item", "criterion", "value"]
 
@@ -48,7 +48,7 @@ def test_where_items_meet_different_criteria_the_score_is_far_nearer_the_truth_t
 def test_a_criterion_that_only_the_best_items_met_does_not_seem_easy():
     item, criterion = np.array([0, 0, 1, 1, 2, 2, 3, 3]), np.array([0, 1, 0, 1, 1, 2, 1, 2])
     level = np.array([0.9, 0.9, 0.8, 0.8, 0.2, 0.2, 0.1, 0.1])
-    assert criterion_ease(item, criterion, level) == pytest.approx(0, abs=1e-9)
+    assert criterion_ease(Cells.of(item, criterion, level)) == pytest.approx(0, abs=1e-9)
 
 
 def test_criteria_that_no_two_items_share_change_nothing():
@@ -65,6 +65,12 @@ def test_saying_the_same_on_many_criteria_buys_neither_pull_nor_certainty():
     assert by_item(often, "count")["0"] == 206
     for column in "score", "low", "high":
         assert by_item(often, column)["0"] == pytest.approx(by_item(once, column)["0"], abs=0.02)
+
+
+def test_a_lone_judges_interval_allows_for_the_scatter_of_their_ratings():
+    marks = {"steady": [5, 5, 5, 5], "erratic": [1, 9, 2, 8], "other": [6, 2, 8, 4]}
+    items = score([("ann", item, *each) for item, own in marks.items() for each in enumerate(own)]).items
+    assert (items["high"] - items["low"]).min() > 3
 
 
 def test_a_judge_who_saw_one_criterion_counts_for_less_than_those_who_saw_all():

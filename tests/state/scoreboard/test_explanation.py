@@ -1,5 +1,6 @@
 """What `explain` says, from the ratings to the words."""
 
+import numpy as np
 import pytest
 
 from reputation.methods import METHODS
@@ -78,3 +79,26 @@ async def test_on_rankings_it_tells_how_the_item_was_placed(explained, method):
     first, last = await explained(crowd.log, Definition(method=method), best, worst)
     assert first.mean > 0.75 > 0.25 > last.mean
     assert "deviations above" in first.summary and "deviations below" in last.summary
+
+
+@pytest.mark.parametrize("method", METHODS["ratings"])
+async def test_on_criteria_the_reasons_add_up_and_each_rater_is_one_witness(explained, method):
+    put = {"lucky": ["easy"], "both": ["easy", "hard"], "all": ["easy", "hard", None]}
+    ease = {"easy": 2, "hard": -1, None: 0}
+    rows = [(f"r{k}", item, 2 + k % 2 + ease[c], c) for k in range(4) for item in put for c in put[item]]
+    log = log_of("b", rows).with_columns(criterion=np.array([row[3] for row in rows], object))
+    lucky, whole = await explained(log, Definition(STARS, method), "lucky", "all")
+    for found in lucky, whole:
+        assert found.mean + sum(each.effect for each in found.reasons) == pytest.approx(
+            found.item.score, abs=0.02
+        )
+        assert sum(bar.count for bar in found.spread) == found.item.count
+    witnesses = [each.rater for each in whole.trusted + whole.discounted]
+    assert len(set(witnesses)) == len(witnesses) >= 3
+    assert [(row.criterion, row.count, row.mean) for row in whole.item.criteria] == [
+        (None, 4, 2.5),
+        ("easy", 4, 4.5),
+        ("hard", 4, 1.5),
+    ]
+    if method in ("calibrated", "yzlm", "dkvd"):
+        assert (lucky.reasons[0].cause, lucky.reasons[0].effect < -1) == ("criteria", True)

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-from pathlib import Path
 
 import polars as pl
 import pytest
@@ -13,8 +12,9 @@ import reputation
 from reputation.errors import InputError
 from stream_app.cli import app
 from tests.reputation.methods.calibrated.crowd import community
+from tests.support.everyday import EVERYDAY
 
-FARM = str(Path(__file__).with_name("ring-farm.csv"))
+FARM = str(EVERYDAY / "ring-farm.csv")
 NOON = 1767268800
 
 
@@ -68,5 +68,5 @@ def test_a_board_without_cases_prints_the_header_alone(tmp_path):
 def test_cases_need_a_method_that_finds_them():
     with pytest.raises(InputError, match="only the method calibrated finds cases"):
         run(FARM, "--grid", "--cases", "--method", "mean")
-    with pytest.raises(InputError, match="one or the other"):
+    with pytest.raises(InputError, match="different tables"):
         run(FARM, "--grid", "--cases", "--raters")

@@ -14,6 +14,7 @@ from reputation.errors import InputError
 from stream_app.cli import app
 
 LOG = "rater,item,value\nann,007,5\nbo,007,4\ncy,007,4\nann,=1+1,2\nann,=1+1,3\nbo,\x1b[2J宇宙,1\n"
+LOG += "".join(f"{rater},heat,2\n" for rater in "defg")
 
 
 @pytest.fixture
@@ -42,7 +43,7 @@ def test_score_prints_full_precision_and_tells_the_rest_on_standard_error(run):
 def test_the_table_is_aligned_and_cannot_drive_the_terminal(run):
     lines = run("score log.csv --method mean").stdout.splitlines()
     assert lines[1] == "default  007             1      3  4.333             4.333"
-    assert lines[3] == "default  \\x1b[2J宇宙     3      1  1.000             1.000"
+    assert lines[4] == "default  \\x1b[2J宇宙     4      1  1.000             1.000"
 
 
 def test_boards_of_both_kinds_share_one_table(run, tmp_path):
@@ -77,7 +78,7 @@ def test_a_simulated_log_replays_against_its_truth(run, tmp_path):
 
 def test_simulate_attacks_a_log_and_names_the_fake_accounts(run):
     attacked = frame(run("simulate --from log.csv --attack ring --attack random --fakes fakes.csv"))
-    assert set(attacked["rater"]) - set(pl.read_csv("fakes.csv")["rater"]) == {"ann", "bo", "cy"}
+    assert set(attacked["rater"]) - set(pl.read_csv("fakes.csv")["rater"]) == {"ann", "bo", "cy", *"defg"}
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ def test_too_short_a_run_says_so(run):
 
 
 @pytest.mark.parametrize(
-    ("options", "message"), [(["--ranks", "--pairs"], "choose one"), (["--chains", "1"], "2 to 64")]
+    ("options", "message"), [(["--ranks", "--pairs"], "different tables"), (["--chains", "1"], "2 to 64")]
 )
 def test_bad_options_are_refused(run, options, message):
     assert message in str(run(*options).exception)

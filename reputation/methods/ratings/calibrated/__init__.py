@@ -10,6 +10,7 @@ from reputation.methods.coordination import Cleared, Coordination
 from reputation.methods.fit import Fit
 from reputation.methods.ratings.calibrated.model import Model
 from reputation.methods.ratings.calibrated.parts import allow_for_parts
+from reputation.methods.statistics import Z_90
 from reputation.methods.votes import placed, poll_ratings
 from reputation.model.definition import Definition
 from reputation.model.snapshot import Ratings
@@ -27,7 +28,7 @@ def fit(ratings: Ratings, definition: Definition) -> Fit:
     full = None if ratings.by_criterion is None else placed(ratings.completeness, poll.vote)
     model, held = Model(poll.votes, coordination.kept, full), coordination.findings
     levels, notes = allow_for_parts(poll.votes, model.scores())
-    score, low, high = on_scale(levels)
+    score, low, high = on_scale(levels if ratings.by_criterion is None else _with_scatter(ratings, levels))
     result = Fit(
         score,
         low=np.minimum(low, score),
@@ -45,3 +46,10 @@ def fit(ratings: Ratings, definition: Definition) -> Fit:
     one_cleared = on_scale(model.scores_with(held.vote, held.target, held.target_item))
     all_cleared = on_scale(model.scores_with(held.vote, place[held.target], items))[:, place]
     return coordination.applied(result, Cleared(one_cleared[0], *all_cleared[1:]))
+
+
+def _with_scatter(votes: Ratings, levels: Floats) -> Floats:
+    """An interval is no narrower than its votes' own scatter allows. A lone judge has no other check."""
+    reach = Z_90 * np.sqrt(np.bincount(votes.item, votes.scatter)) / votes.item_count
+    score, low, high = levels
+    return np.array([score, np.minimum(low, score - reach), np.maximum(high, score + reach)])
