@@ -156,5 +156,5 @@ class _Grid:
         counts_rows = len(own) == len(column) and own[0] in (0, 1) and (np.diff(own) == 1).all()
         is_distinct = len(np.unique(own)) == len(column)
         slack = np.nanmax(rest) - np.nanmin(rest)
-        within = np.nanmin(rest) - slack <= own.min() and own.max() <= np.nanmax(rest) + slack
+        within = np.nanmin(rest) - slack <= np.median(own) <= np.nanmax(rest) + slack
         return not counts_rows and (bool(within) or not is_distinct) and 2 * len(own) > column.count()

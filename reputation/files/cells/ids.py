@@ -1,6 +1,6 @@
 """Columns of ids, as numbers into a list of the distinct ones."""
 
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 import numpy as np
@@ -11,15 +11,18 @@ from reputation.engine.roster import Roster
 from reputation.engine.rows import NAME
 from reputation.events import limits
 from reputation.events.fields import Field
+from reputation.events.types import Id
 from reputation.files.cells.buffer import Buffer
 from reputation.files.cells.numbers import as_numbers
 from reputation.files.cells.types import as_text
-from reputation.files.sheet import Notify, Sheet, quoted, trimmed
-from reputation.kernels.arrays import Ints
+from reputation.files.sheet import Notify, Sheet, listed, quoted, trimmed
+from reputation.kernels.arrays import Ints, objects
 from reputation.kernels.packed_ids import END, PackedIds
 from reputation.model.table import Ids
 
 CELLS_AT_ONCE = 100_000
+MOST_TYPED_BY_HAND = 10_000
+"""Among more ids than this, two that differ only in case are unlikely to be a slip."""
 _WHOLE = r"^[0-9]+(\.0+)?$"
 """pandas writes 7 as 7.0 in a column that has a gap."""
 
@@ -67,6 +70,10 @@ def as_ids(cells: Numbering, role: str, sheet: Sheet, line: Ints, blank: str | N
         merged.add(names)
         names, renumbered = merged.finish()
         number = renumbered[number]
+    if sheet.typed_by_hand and role != "winner" and len(names) <= MOST_TYPED_BY_HAND:
+        alike = names.filter(names.str.to_lowercase().is_duplicated()).to_list()
+        if alike := [name for name in alike if name.lower() == alike[0].lower()]:
+            notify(f"{sheet.name}: took {listed(alike)} for different {role} ids, as their case differs")
     return Ids(names.to_list(), number)
 
 
@@ -74,12 +81,15 @@ def as_optional(
     cells: Numbering, name: str, field: Field, sheet: Sheet, line: Ints, notify: Notify
 ) -> NDArray[Any]:
     """The column of an optional field, checked as the stream checks it. An empty cell takes the default."""
-    written, values = as_ids(cells, name, sheet, line, "", notify), []
+    written = as_ids(cells, name, sheet, line, "", notify)
     first_line = line[np.maximum.accumulate(written.number).searchsorted(np.arange(len(written.names)))]
     read: list[Any] = written.names
+    if get_args(field.type)[0] == Id | None:  # `as_ids` has checked them.
+        return objects([each or field.default for each in read]).take(written.number)
     if np.dtype(field.column.dtype).kind == "f":
         filled = pl.Series(written.names).replace("", "0")
         read = as_numbers(filled, name, sheet, pl.Series(first_line)).tolist()
+    values = []
     for cell, value, where in zip(written.names, read, first_line, strict=True):
         try:
             values.append(msgspec.convert(value, field.type, strict=False) if cell else field.default)

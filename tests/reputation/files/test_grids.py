@@ -51,6 +51,11 @@ def test_ids_are_told_from_cells(read, text, columns, first):
     assert rows_of(*read(text, grid=True, columns=columns))[0] == first
 
 
+def test_a_stray_code_does_not_make_ids_of_a_forms_first_answers(read):
+    rows = "".join(f"2025-03-14 10:0{row},{first},3\n" for row, first in enumerate([4, 99, 2]))
+    assert read("Timestamp,Taste,Price\n" + rows, grid=True)[0].items == ["Taste", "Price"]
+
+
 def test_each_row_of_a_survey_is_by_one_rater(read):
     [log] = read("Taste,Price\nGood,Poor\nGood,Good\n", grid=True, columns="rater=-", values="poor=1,good=2")
     assert (log.rater.tolist(), log.items, log.value.tolist()) == (
