@@ -92,7 +92,9 @@ def _strongest(votes: Votes, gaps: Singles, depth: float) -> tuple[Ints, Ints, I
     largest = np.empty(MOST_PUSHES + 1)
     for rater, n in enumerate(votes.experience):
         first, end, bar = votes.start[rater], start[rater], depth
-        if n > MOST_PUSHES:
+        if votes.ranked and n <= 2:  # One pair is one opinion, though it moves two items.
+            bar = np.inf
+        elif n > MOST_PUSHES:
             largest[:] = depth
             for each in range(first, first + n):
                 _keep_largest(abs(gaps[each]), largest)
