@@ -14,7 +14,7 @@ from reputation.methods.constants import FLAGGED_FROM
 from reputation.methods.coordination.audiences import audiences_of, without
 from reputation.methods.coordination.bursts import find_bursts
 from reputation.methods.coordination.cases import Findings, describe
-from reputation.methods.coordination.crews import find_crews
+from reputation.methods.coordination.crews import Crews, find_crews
 from reputation.methods.coordination.panels import find_panels
 from reputation.methods.coordination.rings import find_rings
 from reputation.methods.fit import CaseKind, Fit, Flag
@@ -30,23 +30,41 @@ class Cleared(NamedTuple):
     high: Floats
 
 
+class Suspicions(NamedTuple):
+    """What the searches of a poll found."""
+
+    held: dict[CaseKind, Singles]
+    """Per vote."""
+    leader: Ints
+    crews: Crews
+    total: Floats
+    average: Floats
+    """Per item, as in `Audiences`."""
+
+
+def search(poll: Poll, favourites: bool = False) -> Suspicions:
+    """Among `favourites`, naming the same items is an opinion, so there are no rings."""
+    votes, audiences = poll.votes, audiences_of(poll)
+    leader = np.arange(len(votes.experience))
+    panels = find_panels(votes, audiences, leader)
+    audiences = without(audiences, votes, panels)  # Or those who differ from a panel would seem to push.
+    crews = find_crews(votes, audiences, leader)
+    searches: dict[CaseKind, Singles] = {
+        "ring": np.zeros_like(panels) if favourites else find_rings(votes, audiences, leader),
+        "crew": crews.held,
+        "panel": panels,
+        "burst": find_bursts(audiences),
+    }
+    flatten(leader)
+    return Suspicions(searches, leader, crews, audiences.total, audiences.average)
+
+
 class Coordination:
-    def __init__(self, poll: Poll, favourites: bool = False) -> None:
-        """Among `favourites`, naming the same items is an opinion, so there are no rings."""
-        self._poll, votes, audiences = poll, poll.votes, audiences_of(poll)
-        self._total, self._count = audiences.total, np.diff(audiences.start)
-        leader = np.arange(len(votes.experience))
-        panels = find_panels(votes, audiences, leader)
-        audiences = without(audiences, votes, panels)  # Or those who differ from a panel would seem to push.
-        self._crews = find_crews(votes, audiences, leader)
-        searches: dict[CaseKind, Singles] = {
-            "ring": np.zeros_like(panels) if favourites else find_rings(votes, audiences, leader),
-            "crew": self._crews.held,
-            "panel": panels,
-            "burst": find_bursts(audiences),
-        }
-        flatten(leader)
-        self.findings = findings = Findings.of(poll, searches, leader, audiences.average)
+    def __init__(self, poll: Poll, found: Suspicions | None = None) -> None:
+        """Unless what was `found` is given, the poll is searched as a whole."""
+        searches, leader, self._crews, self._total, average = found or search(poll)
+        self._poll = poll
+        self.findings = findings = Findings.of(poll, searches, leader, average)
         self.kept = np.ones(len(poll.vote), np.float32)
         """Per vote: the share that no case holds back."""
         self.kept[findings.vote] -= findings.held
@@ -70,7 +88,8 @@ class Coordination:
         np.minimum.at(low, findings.target_item, np.minimum(cleared.score, cleared.low))
         np.maximum.at(high, findings.target_item, np.maximum(cleared.score, cleared.high))
         shift = cleared.score - fit.estimate[findings.target_item]
-        cases = describe(findings, self._poll, self._total, self._count, group_of_case, shift)
+        count = np.bincount(self._poll.item)
+        cases = describe(findings, self._poll, self._total, count, group_of_case, shift)
         found = (
             "one case of coordination holds"
             if len(cases) == 1
