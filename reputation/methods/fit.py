@@ -6,6 +6,7 @@ from functools import cache
 from typing import Literal, TypeAlias
 
 from reputation.kernels.arrays import Floats, Ints, Singles
+from reputation.methods.odds import Odds
 
 CaseKind: TypeAlias = Literal["burst", "ring", "crew", "panel"]
 
@@ -63,6 +64,8 @@ class Fit:
     """A 90% interval for the score."""
     component: Ints | None = None
     """From 1, largest first. Items in different components cannot be compared."""
+    odds: Odds | None = None
+    """How often each would beat another."""
 
     # Per rater
     weight: Floats | None = None
