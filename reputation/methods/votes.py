@@ -1,6 +1,5 @@
 """A board's judgements as levels from 0 to 1, with each rater's together."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,8 +8,7 @@ from numpy.typing import NDArray
 from reputation.kernels.arrays import Floats, Ints, Singles
 from reputation.kernels.compiled import compiled, in_place, inlined, prefetch
 from reputation.methods.constants import FINEST_STEP
-from reputation.methods.rankings.tiers import levels
-from reputation.model.snapshot import Rankings, Ratings
+from reputation.model.snapshot import Ratings
 
 AHEAD = 16
 """A large board outgrows the cache, so what a row will need is fetched this many rows early."""
@@ -74,22 +72,6 @@ def poll_ratings(ratings: Ratings) -> Poll:
     )
 
 
-def poll_rankings(lists: Rankings) -> tuple[Poll, Ints]:
-    """A rater's vote on an item is its mean level in their lists. With the poll comes each entry's row.
-
-    Unlisted items are left out. Beside their huge tie, all who name a favourite would seem to push it.
-    """
-    length, as_subsets = np.diff(lists.start), replace(lists, below=np.zeros_like(lists.below))
-    rater, time = lists.rater.repeat(length), lists.time.repeat(length)
-    _, first, row = np.unique(
-        rater.astype(np.int64) * lists.n_items + lists.item, return_index=True, return_inverse=True
-    )
-    np.maximum.at(latest := time[first], row, time)
-    level = np.bincount(row, levels(as_subsets)) / np.bincount(row)
-    step = 1 / max(float(np.mean(length)) - 1, 1)
-    return poll_of(rater[first], lists.item[first], level, latest, step, ranked=True), row
-
-
 @inlined
 def span(start: Ints, each: int) -> slice:
     """Where one rater's or item's rows are, given where everyone's start."""
@@ -128,12 +110,6 @@ def fingerprints(votes: Votes) -> Ints:
         mixed *= np.uint64(0x9E3779B97F4A7C15)
         total[rater] += (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
     return total
-
-
-def count_copies(votes: Votes) -> Ints:
-    """Per rater: how many raters cast exactly their votes, themselves included."""
-    _, which, count = np.unique(fingerprints(votes), return_inverse=True, return_counts=True)
-    return count.take(which)
 
 
 def sort_by(key: Ints, size: int) -> tuple[Ints, Ints]:

@@ -1,11 +1,13 @@
-"""Lists as tiers: runs of entries that tie. Each tier is above the next, and that is all a list says."""
+"""Lists as tiers: runs of entries that tie. Each tier is above the next."""
 
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from reputation.kernels.arrays import Floats, Ints, Mask
+from reputation.kernels.arrays import Floats, Ints, Mask, gather_runs
+from reputation.kernels.compiled import in_place
+from reputation.methods.positions import position
 from reputation.model.snapshot import Rankings
 
 
@@ -28,15 +30,30 @@ class Tiers:
 
 def unlisted(rankings: Rankings) -> Ints:
     """Per list: how many items it puts last without naming them."""
+    if not rankings.below.any():
+        return np.zeros(len(rankings.below), int)
     return np.where(rankings.below, rankings.n_items - np.diff(rankings.start), 0)
 
 
 def levels(rankings: Rankings) -> Floats:
     """Per entry: the share of its list's other items that it is above, with ties counting a half."""
-    length, tiers = np.diff(rankings.start), Tiers.of(rankings)
-    above = (tiers.start[:-1] + tiers.start[1:] - 1)[tiers.of_entry] / 2 - rankings.start[:-1].repeat(length)
-    others = (length + unlisted(rankings) - 1).repeat(length)
-    return np.where(others > 0, 1 - above / np.maximum(others, 1), 0.5)
+    _fill_levels(rankings.start, rankings.rank, unlisted(rankings), level := np.empty(len(rankings.item)))
+    return level
+
+
+@in_place
+def _fill_levels(start: Ints, rank: Ints, rest: Ints, level: Floats) -> None:
+    for each in range(len(rest)):
+        first, end = start[each], start[each + 1]
+        compared = end - first + rest[each]
+        while first < end:
+            after = first + 1
+            while after < end and rank[after] == rank[first]:
+                after += 1
+            shared = position(rest[each] + end - after, after - first, compared) if compared > 1 else 0.5
+            for entry in range(first, after):
+                level[entry] = shared
+            first = after
 
 
 def tells(rankings: Rankings) -> Mask:
@@ -47,20 +64,30 @@ def tells(rankings: Rankings) -> Mask:
 
 
 def telling(rankings: Rankings) -> Rankings:
-    """Without the lists that tell nothing. Items and raters keep their numbers."""
-    start, rank, keep = rankings.start, rankings.rank, tells(rankings)
+    """Without the lists that put no item above another."""
+    return only(rankings, tells(rankings))
+
+
+def draw_notes(rankings: Rankings) -> list[str]:
+    """For a result of the model as printed."""
+    draws = np.count_nonzero(~tells(rankings) & (np.diff(rankings.start) > 1))
+    return [f"draws left out, as the printed model has none: {draws:,}"] * bool(draws)
+
+
+def only(rankings: Rankings, keep: Mask) -> Rankings:
+    """Some of the lists. Items and raters keep their numbers."""
     if keep.all():
         return rankings
-    length = np.diff(start)
-    entries = keep.repeat(length)
+    start, entries = gather_runs(rankings.start, kept := np.flatnonzero(keep))
     return replace(
         rankings,
-        rater=rankings.rater[keep],
-        below=rankings.below[keep],
-        time=rankings.time[keep],
-        start=np.append(0, np.cumsum(length[keep])),
+        rater=rankings.rater[kept],
+        below=rankings.below[kept],
+        time=rankings.time[kept],
+        start=start,
         item=rankings.item[entries],
-        rank=rank[entries],
+        rank=rankings.rank[entries],
+        optional={name: column[kept] for name, column in rankings.optional.items()},
     )
 
 

@@ -97,6 +97,6 @@ def test_ids_stay_as_stored_boards_have_them():
 def test_comparisons_can_be_replayed_and_sampled():
     log = votes({"a>b": 9, "b>c": 9, "a=c": 2, "a>c": 9, "c>a": 1, "b>a": 2}, judges=3)
     replayed = replay_logs([(log, Definition())], None, methods=["thurstone"], checkpoints=3)
-    final = replayed.boards[0].scores.verdict.items["score"]
+    final = replayed.boards[0].scores.verdict.items["thurstone"]
     assert final.tolist() == score_logs([log]).boards[0].verdict.items["score"].tolist()
     assert Posterior.of([log], Settings()).items["item"].to_list() == ["a", "b", "c"]

@@ -5,90 +5,37 @@ impressions in order. Every fit starts cold: where the crowd has camps the model
 and a warm start would keep whichever came first.
 """
 
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 
-from reputation.kernels.arrays import Floats, Ints
+from reputation.kernels.arrays import Floats
 from reputation.methods.constants import MOST_PULL, WILDEST_PLACE
 from reputation.methods.coordination import Cleared, Coordination
 from reputation.methods.fit import Fit
+from reputation.methods.odds import Odds
 from reputation.methods.rankings.agreement import Agreement
-from reputation.methods.rankings.components import component_notes, components
-from reputation.methods.rankings.thurstone.graph import Graph
-from reputation.methods.rankings.thurstone.propagation import Guard, Propagation
-from reputation.methods.rankings.tiers import tells
+from reputation.methods.rankings.components import Components, component_notes
+from reputation.methods.rankings.polls import count_copies, poll_rankings, search_components
+from reputation.methods.rankings.thurstone.layout import Layout
+from reputation.methods.rankings.thurstone.placing import MOST_ROUNDS, Placing, place
+from reputation.methods.rankings.thurstone.propagation import Guard
+from reputation.methods.rankings.tiers import draw_notes, telling
 from reputation.methods.statistics import Z_90
-from reputation.methods.votes import count_copies, poll_rankings
 from reputation.model.definition import Definition
 from reputation.model.snapshot import Rankings
 
-MOST_ROUNDS = 300
-TOLERANCE = 1e-3
-"""The RMS move of the standardised positions at which a fit is done."""
-FIRST_PACE, SLOWEST_PACE = 0.8, 0.1
-"""All lists speak at once, so that their order cannot matter. At full pace they would overshoot."""
-SHORT = 12
-"""Lists no longer than this keep up with the items on one sweep a round."""
-
 
 def fit(rankings: Rankings, definition: Definition) -> Fit:
-    component, graph, agreement = components(rankings), Graph.of(rankings), Agreement(rankings)
-    guard = Guard(np.ones(len(graph.lists.rater)), np.full(rankings.n_raters, np.inf), np.inf)
-
-    def conclude(placing: _Placing) -> Fit:
-        score, error, noise, notes = placing
-        return Fit(
-            score,
-            score=score,
-            low=score - Z_90 * error,
-            high=score + Z_90 * error,
-            component=component,
-            reputation=expertise(noise),
-            noise=noise,
-            flags=agreement.camps(score).flags,
-            notes=component_notes(component) + notes + agreement.notes(score),
-        )
-
-    if definition.paper:
-        return conclude(_place(graph, component, guard))
-    poll, row = poll_rankings(rankings)
-    coordination = Coordination(poll, favourites=bool(rankings.below.any()))
-    # A list is one judgement, so it is held back as far as any of its entries is.
-    kept = np.minimum.reduceat(coordination.kept[poll.vote[row]], rankings.start[:-1], dtype=float)
-    # Copies cannot vouch for each other. They share one expert's pull, or each have an ordinary rater's.
-    most_pull = np.maximum(MOST_PULL / count_copies(poll.votes), 1)
-    guard = guard._replace(most_pull=most_pull, wildest=WILDEST_PLACE)
-    held = _place(graph, component, guard._replace(weight=kept[tells(rankings)]))
-    findings = coordination.findings
-    if not findings.kinds:
-        return coordination.applied(conclude(held))
-    # One more fit clears every case. Each is credited with its share of what is held back on the item.
-    item, size = findings.target_item, np.bincount(findings.target, findings.held)
-    score, cleared = held.score[item], _place(graph, component, guard).score[item]
-    alone = score + (cleared - score) * size / np.bincount(item, size)[item]
-    return coordination.applied(conclude(held), Cleared(alone, cleared, cleared))
-
-
-class _Placing(NamedTuple):
-    score: Floats
-    error: Floats
-    """Per item: a standard error."""
-    noise: Floats
-    notes: list[str]
-
-
-def _place(graph: Graph, component: Ints, guard: Guard) -> _Placing:
-    state = Propagation(graph, component, guard)
-    # A long list takes several sweeps to settle, and until then would mislead the items.
-    state.advance(1.0, sweeps=2 * int(np.log2(graph.longest)))
-    sweeps = 4 if len(graph.pooled) else 2 if graph.longest > SHORT else 1
-    notes = [] if _converge(state, component, sweeps) else [f"did not converge in {MOST_ROUNDS} rounds"]
-    score, error, unit = _standardise(state, component)
-    if score.std() < 5 * TOLERANCE:  # The lists cancel out, and what is left is the fit's own error.
-        score = np.zeros_like(score)
-    # The fit finds the mode of log noise. For a gamma precision the mean is above it by 1 / (4 shape).
-    return _Placing(score, error, np.sqrt(state.noise) * np.exp(1 / (4 + 2 * state.freedom)) / unit, notes)
+    parts = Components.of(telling(rankings) if definition.paper else rankings)
+    layout = Layout.of(parts, definition.paper)
+    free = Guard(np.ones(len(parts.lists.rater)), np.full(len(layout.raters.component), np.inf), np.inf)
+    apart = _conclude(layout, place(layout, free)) if definition.paper else _safely(layout, free)
+    whole, agreement = parts.with_accounts(apart), Agreement(rankings)
+    assert whole.flags is not None
+    notes = whole.notes + (draw_notes(rankings) if definition.paper else []) + component_notes(parts.numbers)
+    flags = whole.flags | agreement.camps(whole.estimate).flags
+    return replace(whole, flags=flags, notes=notes + agreement.notes(whole.estimate))
 
 
 def expertise(noise: Floats) -> Floats:
@@ -96,26 +43,37 @@ def expertise(noise: Floats) -> Floats:
     return 1 / (1 + noise**2)
 
 
-def _converge(state: Propagation, component: Ints, sweeps: int) -> bool:
-    pace, score, move = FIRST_PACE, _standardise(state, component)[0], np.zeros(len(component))
-    for _ in range(MOST_ROUNDS):
-        state.advance(pace, sweeps)
-        before, score = score, _standardise(state, component)[0]
-        last_move, move = move, (score - before) / pace
-        if move.std() < TOLERANCE:
-            return True
-        if np.sum(move * last_move) < -0.6 * np.sum(last_move**2):  # Swinging to and fro
-            pace = max(0.7 * pace, SLOWEST_PACE)
-        else:
-            pace = min(1.05 * pace, FIRST_PACE)
-    return False
+def _safely(layout: Layout, free: Guard) -> Fit:
+    parts = layout.components
+    poll, vote = poll_rankings(parts.lists)
+    coordination = Coordination(poll, search_components(poll, parts))
+    # Copies cannot vouch for each other. They share one expert's pull, or each have an ordinary rater's.
+    most_pull, own = np.ones_like(free.most_pull), ~layout.passing
+    most_pull[layout.rater[own]] = np.maximum(MOST_PULL / count_copies(poll.votes, own), 1)
+    guard, findings = free._replace(most_pull=most_pull, wildest=WILDEST_PLACE), coordination.findings
+    if not findings.kinds:
+        return coordination.applied(_conclude(layout, place(layout, guard)))
+    # A list is one judgement, so it is held back as far as any of its entries is.
+    kept = np.minimum.reduceat(coordination.kept[vote], parts.lists.start[:-1], dtype=float)
+    held = _conclude(layout, place(layout, guard._replace(weight=kept)))
+    # One more fit clears every case. Each is credited with its share of what is held back on the item.
+    item, size = findings.target_item, np.bincount(findings.target, findings.held)
+    score, cleared = held.estimate[item], place(layout, guard).score[item]
+    alone = score + (cleared - score) * size / np.bincount(item, size)[item]
+    return coordination.applied(held, Cleared(alone, cleared, cleared))
 
 
-def _standardise(state: Propagation, component: Ints) -> tuple[Floats, Floats, float]:
-    """The positions and their standard errors in units of the items' expected spread, and that unit."""
-    position, size = state.position, np.bincount(component)[component]
-    # Centring takes away part of an item's error. Only the prior places one component beside another.
-    variance = state.variance * (1 - 1 / size) + state.spread * (1 / size - 1 / len(size))
-    unit = float(np.sqrt(np.mean(position**2 + variance))) or 1.0
-    # Rounding makes equal evidence give the very same score.
-    return np.round(position / unit, 12), np.sqrt(variance) / unit, unit
+def _conclude(layout: Layout, placing: Placing) -> Fit:
+    score, reach, component = placing.score, Z_90 * placing.error, layout.components.numbers
+    return Fit(
+        score,
+        score=score,
+        low=score - reach,
+        high=score + reach,
+        component=component,
+        odds=Odds(placing.position, placing.variance, placing.margin, component),
+        reputation=expertise(placing.noise)[layout.rater],
+        noise=placing.noise[layout.rater],
+        flags=np.zeros(len(layout.rater), np.uint8),
+        notes=[] if placing.converged else [f"did not converge in {MOST_ROUNDS} rounds"],
+    )

@@ -8,7 +8,7 @@ import numpy as np
 
 from reputation.kernels.arrays import Ints, Mask
 from reputation.methods.rankings.thurstone.narrow_ties import NarrowTies
-from reputation.methods.rankings.tiers import Tiers, spelled_out, telling, unlisted
+from reputation.methods.rankings.tiers import Tiers, spelled_out, unlisted
 from reputation.model.snapshot import Rankings
 
 FEW_UNLISTED = 100_000
@@ -45,13 +45,15 @@ class Graph:
     """Per pooled list: the node that all its unlisted items are under."""
 
     @cached_property
-    def longest(self) -> int:
-        """The most items that one list compares."""
-        return int((np.diff(self.lists.start) + unlisted(self.lists)).max(initial=2))
+    def compared(self) -> Ints:
+        """Per node: how many items its list compares."""
+        compared: Ints = (np.diff(self.lists.start) + unlisted(self.lists))[self.of_list]
+        return compared
 
     @classmethod
     def of(cls, rankings: Rankings) -> Self:
-        lists = _spell_out_cheap_lists(telling(rankings))
+        """Each list must put some item above another."""
+        lists = _spell_out_cheap_lists(rankings)
         narrow = NarrowTies(lists)
         tiers, pooled = Tiers.of(narrow.broken), np.flatnonzero(lists.below)
         last, tied = tiers.first[1:] - 1, np.diff(tiers.start) > 1

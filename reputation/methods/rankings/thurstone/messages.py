@@ -44,7 +44,20 @@ def evidence(lead: float, variance: float) -> tuple[float, float]:
 
 
 @inlined
-def _message(slope: float, curvature: float, mean: float, variance: float) -> tuple[float, float]:
+def draw_evidence(lead: float, margin: float, variance: float) -> tuple[float, float, float]:
+    """The same, of learning that it was within a margin of 0; and the slope with respect to that margin."""
+    per_sd = 1 / math.sqrt(variance)
+    z, reach = abs(lead) * per_sd, margin * per_sd
+    near, far, fall = reach - z, -reach - z, math.exp(-2 * reach * z)
+    # φ(near) / (Φ(near) - Φ(far)), by way of ratios that stay exact far out in the tail.
+    density = 1 / (1 / evidence(near, 1.0)[0] - fall / evidence(far, 1.0)[0])
+    pull = (1 - fall) * density
+    curvature = min(max(pull**2 + (near - far * fall) * density, 0.0), 1.0)
+    return -math.copysign(pull, lead) * per_sd, curvature * per_sd**2, (1 + fall) * density * per_sd
+
+
+@inlined
+def message(slope: float, curvature: float, mean: float, variance: float) -> tuple[float, float]:
     gain = 1 / (1 - curvature * variance)
     return curvature * gain, (slope + curvature * mean) * gain
 
@@ -64,8 +77,8 @@ def items_to_nodes(
 
 
 @in_place
-def along_edges(edges: Ints, stars: Ints, step: int, slack: float, sent: Floats, nodes: Floats) -> None:
-    """Enforce the order, down the lists or (with a `step` of -1) up them."""
+def along_edges(edges: Ints, stars: Ints, step: int, slack: Floats, sent: Floats, nodes: Floats) -> None:
+    """Enforce the order, down the lists or (with a `step` of -1) up them. `slack` is per node."""
     for turn in range(len(stars)):
         star = np.uint32(turn if step > 0 else len(stars) - 1 - turn)
         hub, first, end = stars[star, 0], stars[star, 1], stars[star, 2]
@@ -73,7 +86,7 @@ def along_edges(edges: Ints, stars: Ints, step: int, slack: float, sent: Floats,
         for _ in range(MOST_TRIES):
             precision = weighted = 0.0
             for edge in range(first, end):
-                change = _cross(edges, edge, hub, slack, sent, nodes)
+                change = _cross(edges, edge, hub, slack[hub], sent, nodes)
                 precision, weighted = precision + change[0], weighted + change[1]
             if settle(nodes, hub, precision, weighted) or end - first == 1:
                 break
@@ -99,8 +112,8 @@ def _cross(
     leaf_mean = (nodes[leaf, 1] - sent[edge, 1]) * leaf_variance
     hub_mean = (nodes[hub, 1] - sent[edge, 3]) * hub_variance
     slope, curvature = evidence(side * (leaf_mean - hub_mean), leaf_variance + hub_variance + slack)
-    to_leaf = _message(side * slope, curvature, leaf_mean, leaf_variance)
-    to_hub = _message(-side * slope, curvature, hub_mean, hub_variance)
+    to_leaf = message(side * slope, curvature, leaf_mean, leaf_variance)
+    to_hub = message(-side * slope, curvature, hub_mean, hub_variance)
     nodes[leaf, 0] += to_leaf[0] - sent[edge, 0]
     nodes[leaf, 1] += to_leaf[1] - sent[edge, 1]
     change = to_hub[0] - sent[edge, 2], to_hub[1] - sent[edge, 3]
@@ -114,11 +127,11 @@ def nodes_to_items(
     rater: Ints,
     weight: Floats,
     wildest: float,
-    spread: float,
+    spread: Floats,
     noise: Floats,
     prior: Floats,
     nodes: Floats,
-    pace: float,
+    pace: Floats,
     to_item: Floats,
     heard: Floats,
     misfit: Floats,
@@ -127,17 +140,18 @@ def nodes_to_items(
 
     A place that is more than `wildest` standard deviations out pulls no harder than one that far out,
     as far as other lists have narrowed its item down from the `spread` of all.
+    `spread` and `pace` are per rater, as `noise` is.
     `misfit` gathers each rater's squared slopes and curvatures, which balance when their noise is right.
     """
     for node in range(len(item)):
         precision, weighted = nodes[node, 0] - prior[node, 0], nodes[node, 1] - prior[node, 1]
         variance = 1 / nodes[node, 0]
         squared_slope = ((weighted * prior[node, 0] - precision * prior[node, 1]) * variance) ** 2
-        known = max(1 - (1 / prior[node, 0] - noise[rater[node]]) / spread, 0.0)
+        known = max(1 - (1 / prior[node, 0] - noise[rater[node]]) / spread[rater[node]], 0.0)
         in_character = min(wildest * math.sqrt(prior[node, 0] / (known * squared_slope + 1e-300)), 1.0)
-        shrink = pace * weight[node] * in_character / (1 + precision * noise[rater[node]])
-        to_item[node, 0] += precision * shrink - pace * to_item[node, 0]
-        to_item[node, 1] += weighted * shrink - pace * to_item[node, 1]
+        shrink = weight[node] * in_character / (1 + precision * noise[rater[node]])
+        to_item[node, 0] += pace[rater[node]] * (precision * shrink - to_item[node, 0])
+        to_item[node, 1] += pace[rater[node]] * (weighted * shrink - to_item[node, 1])
         heard[item[node], 0] += to_item[node, 0]
         heard[item[node], 1] += to_item[node, 1]
         misfit[rater[node], 0] += squared_slope

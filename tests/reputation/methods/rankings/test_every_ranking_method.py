@@ -52,8 +52,10 @@ def test_items_with_the_same_evidence_share_a_rank(method, log):
         return replace(event, rater=f"twin of {event.rater}", order=order)
 
     mirrored = RankingLog.of("default", [*log.events, *map(twin, log.events)])
-    rank = column(scored(mirrored, method).items, "rank")
-    assert rank.get("a") == rank.get("b")
+    items = scored(mirrored, method).items
+    rank, score, component = (column(items, name) for name in ("rank", "score", "component"))
+    assert score.get("a") == pytest.approx(score.get("b"), abs=1e-9)
+    assert (rank.get("a") == rank.get("b")) == (component.get("a") == component.get("b"))
 
 
 @pytest.mark.parametrize("raters", [1, 2, 500])
@@ -99,7 +101,7 @@ def test_half_reversed_favours_neither_order(method):
 
 
 def test_groups_that_no_list_connects_are_marked(method):
-    scores = scored(log_of("xy", "ab", "cb", [["a", "x"]], "z"), method)
+    scores = scored(log_of("xy", "ab", "cb", "z"), method)
     assert column(scores.items, "component") == {"a": 1, "b": 1, "c": 1, "x": 2, "y": 2, "z": 3}
     assert any("3 groups" in note for note in scores.notes)
     assert set(scored(log_of("xy", "ab", unlisted="below"), method).items["component"]) == {1}

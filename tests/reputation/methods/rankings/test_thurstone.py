@@ -4,6 +4,7 @@ from scipy.stats import kendalltau, norm, spearmanr
 
 from reputation.methods.rankings.thurstone import graph
 from reputation.methods.rankings.thurstone.messages import evidence
+from reputation.methods.rankings.tiers import telling
 from reputation.sampling.loading import load_rankings
 from reputation.scoring.offline import score_logs
 from reputation.simulation.rankings import ranking_crowd
@@ -76,7 +77,7 @@ def test_large_ties_and_top_lists_converge_with_a_graph_no_larger_than_the_lists
     assert not any("converge" in note for note in scores.notes)
     assert tau(crowd, scores.items) > tau(crowd, scores.items, "borda")
     rankings, _, _ = load_rankings(crowd.log)
-    assert len(graph.Graph.of(rankings).edges) <= 2 * len(rankings.item)
+    assert len(graph.Graph.of(telling(rankings)).edges) <= 2 * len(rankings.item)
 
 
 def test_methods_that_disagree_on_the_winner_are_named():
