@@ -28,7 +28,7 @@ class Verdict:
     """The one that decided."""
     fits: dict[str, Fit]
     items: Columns
-    """`rank, count, score, low, high`, `component` where it applies, and one column per method."""
+    """`rank, count, score, low, high`, `win_rate, component` where they apply, and one per method."""
     raters: Columns
     """`count, reputation, flags`, `bias, noise, group` where they apply, and one per judging method."""
     notes: list[str]
@@ -81,18 +81,19 @@ def by_note(notes: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
     return noted
 
 
-def ranks(score: Floats) -> Ints:
-    """From 1 for the highest. Equal scores share a rank.
+def ranks(score: Floats, component: Ints | None = None) -> Ints:
+    """From 1 for the highest. Equal scores share a rank. Each component's ranks follow the last one's.
 
     >>> ranks(np.array([3.0, 4.5, 3.0, 1.0])).tolist()
     [2, 1, 2, 4]
     """
     rank = np.ones(len(score), np.int32)
     if len(score):
-        order = np.argsort(-score)
-        ordered = score[order]
-        rounding = max(EQUAL_WITHIN * (ordered[0] - ordered[-1]), 16 * np.spacing(np.abs(ordered).max()))
-        drops = -np.diff(ordered) > rounding
+        order = np.argsort(-score) if component is None else np.lexsort((-score, component))
+        rounding = max(EQUAL_WITHIN * np.ptp(score), 16 * np.spacing(np.abs(score).max()))
+        drops = -np.diff(score[order]) > rounding
+        if component is not None:
+            drops |= np.diff(component[order]) > 0
         rank[order[1:]] = np.maximum.accumulate(np.where(drops, np.arange(2, len(score) + 1), 1))
     return rank
 
@@ -107,9 +108,11 @@ def _fit(name: str, snapshot: Ratings | Rankings, definition: Definition) -> Fit
 def _items(snapshot: Ratings | Rankings, fits: dict[str, Fit], deciding: str) -> Columns:
     fit, blank = fits[deciding], np.full(snapshot.n_items, np.nan)
     score = fit.estimate if fit.score is None else fit.score
-    columns: Columns = {"rank": ranks(score), "count": snapshot.item_count, "score": score}
+    columns: Columns = {"rank": ranks(score, fit.component), "count": snapshot.item_count, "score": score}
     columns["low"] = blank if fit.low is None else fit.low
     columns["high"] = blank if fit.high is None else fit.high
+    if fit.odds is not None:
+        columns["win_rate"] = fit.odds.win_rates()
     if fit.component is not None:
         columns["component"] = fit.component
     return columns | {name: fit.estimate for name, fit in fits.items()}
@@ -138,7 +141,8 @@ def _notes(fits: dict[str, Fit]) -> list[str]:
 def _disagreement(fits: dict[str, Fit]) -> list[str]:
     backers: dict[frozenset[int], list[str]] = {}
     for name, fit in fits.items():
-        backers.setdefault(frozenset(np.flatnonzero(ranks(fit.estimate) == 1).tolist()), []).append(name)
+        winners = np.flatnonzero(ranks(fit.estimate, fit.component) == 1)
+        backers.setdefault(frozenset(winners.tolist()), []).append(name)
     if not all(backers) or frozenset.intersection(*backers):
         return []
     sides = " against ".join(" and ".join(names) for names in backers.values())

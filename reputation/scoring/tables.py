@@ -30,8 +30,13 @@ CASE_COLUMNS = pl.Schema(
 
 
 def item_table(board: str, ids: Sequence[str], columns: Columns) -> pl.DataFrame:
-    """Best first."""
-    return _table(board, "item", ids, columns).sort("score", "item", descending=[True, False])
+    return best_first(_table(board, "item", ids, columns), "score", "item")
+
+
+def best_first(table: pl.DataFrame, column: str, subject: str) -> pl.DataFrame:
+    """One component after another, where there are components."""
+    by = ["component"] * ("component" in table.columns) + [column, subject]
+    return table.sort(by, descending=[name == column for name in by])
 
 
 def rater_table(board: str, ids: Sequence[str], columns: Columns) -> pl.DataFrame:

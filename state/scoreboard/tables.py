@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from reputation.scoring.tables import item_table, rater_table
+from reputation.scoring.tables import best_first, item_table, rater_table
 from state.scoreboard.layout import Subject
 from state.scoreboard.read import Reader, Rows, read
 from state.store import Store
@@ -26,4 +26,4 @@ async def read_top(
     async def page(reader: Reader) -> pl.DataFrame:
         return table_of(board, subject, await reader.page(subject, column, 0, size))
 
-    return (await read(store, board, page)).sort(column, subject, descending=[True, False])
+    return best_first(await read(store, board, page), column, subject)

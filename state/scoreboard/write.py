@@ -101,10 +101,14 @@ def _pack(subject: Subject, ids: Ids, columns: Columns, sortable: Iterable[str])
     for name, column in columns.items():
         rows[name] = column.take(numbers)
     text = np.frombuffer(in_order.str.join("").item().encode(), np.uint8)
-    orders = {
-        f"{subject}.by.{name}": np.argsort(-rows[name], kind="stable").astype("<u4") for name in sortable
-    }
+    orders = {f"{subject}.by.{name}": _best_first(rows, name) for name in sortable}
     return {subject: rows, f"{subject}.ids": text, **orders}, numbers
+
+
+def _best_first(rows: Records, by: str) -> Ints:
+    """One component after another, where there are components."""
+    components = [rows["component"]] if "component" in (rows.dtype.names or ()) else []
+    return np.lexsort([-rows[by], *components]).astype("<u4")
 
 
 def _pack_suspects(raters: Records, targets: Records) -> Sections:
