@@ -32,7 +32,7 @@ class LiveRater(msgspec.Struct, gc=False):
 
 
 class ItemScore(msgspec.Struct, gc=False, omit_defaults=True):
-    """An item after a batch pass. Sort by `score`; `low` to `high` is its 90% interval, if it has one."""
+    """An item after a batch pass. Sort by `component`, then `score`. `low` to `high` is a 90% interval."""
 
     board: str
     item: str
@@ -43,6 +43,7 @@ class ItemScore(msgspec.Struct, gc=False, omit_defaults=True):
     methods: dict[str, float]
     version: Version
     component: int | None = None
+    win_rate: float | None = None
 
 
 class RaterScore(msgspec.Struct, gc=False, omit_defaults=True):

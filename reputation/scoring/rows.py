@@ -28,6 +28,7 @@ class ItemRow(msgspec.Struct, omit_defaults=True):
     high: float | None
     methods: dict[str, float]
     component: int | None = None
+    win_rate: float | None = None
 
 
 class RaterRow(msgspec.Struct, omit_defaults=True):
