@@ -12,11 +12,12 @@ from reputation.kernels.arrays import Floats, Ints
 from reputation.methods.rankings.agreement import Agreement
 from reputation.methods.rankings.components import component_notes
 from reputation.methods.rankings.thurstone import expertise
+from reputation.methods.rankings.tiers import draw_notes
 from reputation.model.logs import Log
 from reputation.model.snapshot import Rankings
 from reputation.sampling.loading import load_rankings
 from reputation.sampling.sampler import FEWEST_EFFECTIVE, HIGHEST_R_HAT, Draws, Settings, sample
-from reputation.scoring.offline import merge_notes
+from reputation.scoring.offline import merge_notes, one_board
 from reputation.scoring.passes import ranks
 from reputation.scoring.tables import item_table, rater_table
 
@@ -67,7 +68,8 @@ class BoardPosterior:
         low, high = np.quantile(self.position, NINETY_PERCENT, axis=0).astype(float)
         reached = self.rank_chances.cumsum(axis=1)
         best, worst = (1 + (reached < share).sum(axis=1) for share in NINETY_PERCENT)
-        columns = {"rank": ranks(self.score), "count": self.rankings.item_count, "score": self.score}
+        rank = ranks(self.score, self.draws.component)
+        columns = {"rank": rank, "count": self.rankings.item_count, "score": self.score}
         columns |= {"low": low, "high": high, "component": self.draws.component}
         columns |= {"chance_first": self.rank_chances[:, 0], "best_rank": best, "worst_rank": worst}
         return item_table(self.board, self.item_ids, columns | self.draws.of_position._asdict())
@@ -109,6 +111,7 @@ class BoardPosterior:
         camps = Agreement(self.rankings).notes(draws.position[0].mean(axis=0, dtype=float))
         return [
             f"converged: {found}" if draws.converged else verdict,
+            *draw_notes(self.rankings),
             *component_notes(draws.component),
             *camps,
         ]
@@ -169,11 +172,7 @@ class Posterior:
 
     def beats(self, item: str | int, other: str | int, board: str | None = None) -> float:
         """The chance that `item` is truly above `other`. `board` is needed if there are several."""
-        if board is None and len(self.boards) == 1:
-            [board] = self.boards
-        if board not in self.boards:
-            raise InputError(f"name one of the boards: {', '.join(self.boards)}")
-        return self.boards[board].beats(item, other)
+        return one_board(self.boards, board).beats(item, other)
 
     def __repr__(self) -> str:
         return "\n".join([*self.notes, f"items: {self.items}", f"raters: {self.raters}"])

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -17,10 +18,13 @@ from reputation.model.definition import Definition
 from reputation.model.kinds import KINDS
 from reputation.model.logs import Log
 from reputation.model.scale import Scale
+from reputation.scoring.pairs import Matchups
 from reputation.scoring.passes import Verdict, by_note, failure_note, run_pass
 from reputation.scoring.ranking_shortcut import final_rankings
 from reputation.scoring.shortcut import final_ratings
 from reputation.scoring.tables import case_table, item_table, rater_table
+
+Board = TypeVar("Board")
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,10 @@ class BoardScores:
     def notes(self) -> list[str]:
         replaced = f"{self.definition.kind} replaced by a later one: {self.replaced:,}"
         return [replaced] * bool(self.replaced) + self.verdict.notes
+
+    @cached_property
+    def matchups(self) -> Matchups:
+        return Matchups.of(self.board, self.item_ids, self.verdict)
 
     def by_method(self) -> Floats:
         """A row of scores for each method, as if it were the one that decides."""
@@ -72,8 +80,26 @@ class Scores:
             tables.append(case_table(each.board, each.item_ids, each.rater_ids, each.verdict.cases or []))
         return _stack(tables)
 
+    @cached_property
+    def pairs(self) -> pl.DataFrame:
+        """For rankings: the `chance` that `item` would beat `other` in a vote, and that of a `draw`."""
+        return _stack([each.matchups.table() for each in self.boards])
+
+    def beats(self, item: str | int, other: str | int, board: str | None = None) -> float:
+        """The chance that `item` would beat `other` in a vote. `board` is needed if there are several."""
+        return one_board({each.board: each for each in self.boards}, board).matchups.beats(item, other)
+
     def __repr__(self) -> str:
         return "\n".join([*self.notes, f"items: {self.items}", f"raters: {self.raters}"])
+
+
+def one_board(boards: Mapping[str, Board], name: str | None) -> Board:
+    """The name may be left out if there is only one."""
+    if name is None and len(boards) == 1:
+        [name] = boards
+    if name is None or name not in boards:
+        raise InputError(f"name one of the boards: {', '.join(boards)}")
+    return boards[name]
 
 
 def define(log: Log, scale: Scale | None, paper: bool = False, beta: float = 1.0) -> Definition:

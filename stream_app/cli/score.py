@@ -30,6 +30,7 @@ def score(
     method: options.MethodsOption = None,
     raters: options.RatersOption = False,
     cases: Annotated[bool, Option("--cases", help="Print the cases of coordination, not the items.")] = False,
+    pairs: Annotated[bool, Option("--pairs", help="Print how often each item would beat another.")] = False,
     paper: options.PaperOption = False,
     beta: options.BetaOption = 1.0,
     format: options.FormatOption = Format.TABLE,
@@ -43,8 +44,8 @@ def score(
     from reputation.model.scale import Scale
     from reputation.scoring.offline import score_logs
 
-    if raters and cases:
-        raise InputError("--raters and --cases print different tables: give one or the other")
+    if raters + cases + pairs > 1:
+        raise InputError("--raters, --cases and --pairs print different tables: give only one")
     given = None if scale is None else Scale.parse(scale)
     with progress(f"Scoring {file}"):
         logs = read_logs(file, board=board, columns=columns, grid=grid, unlisted=unlisted, notify=say)
@@ -54,4 +55,4 @@ def score(
     if cases:
         print_table(cases_as_text(scores.cases, format), format)
     else:
-        print_table(scores.raters if raters else scores.items, format)
+        print_table(scores.pairs if pairs else scores.raters if raters else scores.items, format)

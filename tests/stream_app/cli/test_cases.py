@@ -68,5 +68,5 @@ def test_a_board_without_cases_prints_the_header_alone(tmp_path):
 def test_cases_need_a_method_that_finds_them():
     with pytest.raises(InputError, match="only the method calibrated finds cases"):
         run(FARM, "--grid", "--cases", "--method", "mean")
-    with pytest.raises(InputError, match="one or the other"):
+    with pytest.raises(InputError, match="only one"):
         run(FARM, "--grid", "--cases", "--raters")

@@ -34,3 +34,11 @@ def test_simulated_rankings_go_through_the_papers_analyses(tmp_path):
 
 def test_the_rankings_paper_needs_a_truth(tmp_path):
     assert "--truth" in str(run("reproduce", "--rankings", "rankings.csv", "--out", tmp_path).exception)
+
+
+def test_score_prints_how_often_one_item_would_beat_another(tmp_path):
+    rows = [f"ann,{k},a,{1 + (k < 20)}\nann,{k},b,{2 - (k < 20)}\n" for k in range(200)]
+    (path := tmp_path / "votes.csv").write_text("rater,list,item,rank\n" + "".join(rows))
+    [pair] = json.loads(run("score", path, "--pairs", "--format", "json").stdout)
+    assert (pair["item"], pair["other"], round(pair["chance"], 1), pair["draw"]) == ("a", "b", 0.9, 0)
+    assert "only one" in str(run("score", path, "--pairs", "--raters").exception)
