@@ -43,6 +43,7 @@ class ItemRow(msgspec.Struct, omit_defaults=True):
     high: float | None
     methods: dict[str, float]
     component: int | None = None
+    win_rate: float | None = None
     criteria: list[CriterionRow] | None = None
 
 

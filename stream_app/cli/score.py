@@ -35,6 +35,7 @@ def score(
     method: options.MethodsOption = None,
     raters: options.RatersOption = False,
     cases: Annotated[bool, Option("--cases", help="Print the cases of coordination, not the items.")] = False,
+    pairs: Annotated[bool, Option("--pairs", help="Print how often each item would beat another.")] = False,
     by: options.ByOption = "item",
     paper: options.PaperOption = False,
     beta: options.BetaOption = 1.0,
@@ -47,7 +48,9 @@ def score(
     from reputation.model.scale import Scale
     from reputation.scoring.offline import score_logs
 
-    options.chosen_table({"--raters": raters, "--cases": cases, "--by criterion": by == "criterion"})
+    options.chosen_table(
+        {"--raters": raters, "--cases": cases, "--pairs": pairs, "--by criterion": by == "criterion"}
+    )
     given = None if scale is None else Scale.parse(scale)
     with progress(f"Scoring {file}"):
         logs = read_logs(file, notify=say, **reading)
@@ -57,4 +60,4 @@ def score(
     if cases:
         print_table(cases_as_text(scores.cases, format), format)
     else:
-        print_table(scores.raters if raters else scores.items, format)
+        print_table(scores.pairs if pairs else scores.raters if raters else scores.items, format)
