@@ -25,14 +25,15 @@ Order: TypeAlias = list[Id | Annotated[list[Id], Meta(min_length=1)]]
 _RATER = Column(
     TEXT,
     "user reviewer worker judge annotator voter respondent participant customer member critic juror "
-    "grader evaluator assessor labeler labeller coder uid | subject author person student source from",
+    "grader evaluator assessor labeler labeller coder uid observer panelist listener viewer taster "
+    "| subject author person student email source from",
 )
 _ITEM = Column(
     TEXT,
     "movie product task film book business object candidate entry asin isbn iid sku app game song "
     "track recipe article post video image document doc restaurant hotel listing anime beer wine stimulus "
-    "alternative option submission project model seller paper proposal application system clip response "
-    "| title question target ratee name team to place",
+    "alternative option submission project model seller paper proposal application system clip "
+    "| response title question target ratee name team to place",
 )
 _VALUE = Column(
     "<f8",

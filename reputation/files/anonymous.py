@@ -1,9 +1,11 @@
 """Ids for the raters of a file that names none."""
 
 import zlib
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from reputation.files.boards import in_time_order
 from reputation.model.table import Ids, Table
@@ -12,26 +14,33 @@ _SCRAMBLE, _HALF = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
 
 
 def anonymous_raters(rows: Table) -> Ids:
-    """One for each line, named by a digest of that line and all the earlier ones.
+    """One for each line, named by its place among the rows with its time and by a digest of them all.
 
-    So a file that is sent again, with or without later rows, replaces its own judgements and no other file's.
+    So a dated row is the same rater's in any export, and an undated one only in the same file. Stored boards
+    hold these ids: changing how they are made would count judgements twice.
     """
     order, digest = in_time_order(rows.time), np.zeros(len(rows), np.uint64)
     for name in sorted(rows.columns.keys() - {"line"}):
         if isinstance(column := rows.columns[name], Ids):
-            digest = _mixed(
-                digest, np.array([zlib.crc32(each.encode()) for each in column.names])[column.number]
-            )
+            digest = _mixed(digest, _digests(column.names)[column.number])
         elif column.dtype == float:
             digest = _mixed(digest, column.view(np.uint64))
-    so_far = _mixed(digest[order], np.arange(len(rows))).cumsum()
-    last_of_line = np.append(np.diff(rows.line[order]) != 0, True)
+    time = rows.time[order]
+    starts = np.flatnonzero(np.append(True, time[1:] != time[:-1]))
+    sizes = np.diff(starts, append=len(rows))
+    place = np.arange(len(rows)) - starts.repeat(sizes)
+    ids = _mixed(np.add.reduceat(_mixed(digest[order], place), starts).repeat(sizes), place)
+    opens_line = np.append(True, np.diff(rows.line[order]) != 0)
     number = np.empty(len(rows), np.int32)
-    number[order] = last_of_line.cumsum() - last_of_line
-    return Ids(("anonymous-" + pl.Series(so_far[last_of_line]).cast(pl.String)).to_list(), number)
+    number[order] = opens_line.cumsum() - 1
+    return Ids(("anonymous-" + pl.Series(ids[opens_line]).cast(pl.String)).to_list(), number)
 
 
-def _mixed(digest: np.ndarray, more: np.ndarray) -> np.ndarray:
+def _digests(names: list[str]) -> NDArray[Any]:
+    return np.array([zlib.crc32(name.encode()) for name in names])
+
+
+def _mixed(digest: NDArray[Any], more: NDArray[Any]) -> NDArray[Any]:
     mixed = (digest ^ (digest >> _HALF)) * _SCRAMBLE + more.astype(np.uint64) + np.uint64(1)
-    result: np.ndarray = (mixed ^ (mixed >> _HALF)) * _SCRAMBLE
+    result: NDArray[Any] = (mixed ^ (mixed >> _HALF)) * _SCRAMBLE
     return result

@@ -7,8 +7,9 @@ import numpy as np
 
 from reputation.errors import InputError
 from reputation.files.boards import logs_of_lists
+from reputation.files.cells.values import MISSING, YES_OR_NO
 from reputation.files.comparison_ids import ComparisonIds
-from reputation.files.sheet import Notify, quoted
+from reputation.files.sheet import Notify, Question, quoted
 from reputation.kernels.arrays import Ints, Mask
 from reputation.model.logs import Log
 from reputation.model.table import Ids, Table
@@ -22,7 +23,7 @@ WORDS = {
 """What `winner` may hold in place of an id, without case or punctuation."""
 HELP = (
     "give one of those, a side (left or right, a or b, model_a or model_b, or the name of its column), "
-    "or a word that starts with tie or draw"
+    "or a word that starts with tie or draw. Other codes take --values, such as --values 1=left,2=right,0=tie"
 )
 
 
@@ -31,6 +32,7 @@ def comparison_logs(
 ) -> list[Log]:
     """`rows` has `rater`, `time`, `line`, and either `left`, `right` and `winner` or `winner` and `loser`.
 
+    It may have `tie`, which overrules the winner.
     `sides` is the headers of `left` and `right`. Every row counts, even if another is just like it.
     """
     by_side = "loser" not in rows.columns
@@ -39,6 +41,8 @@ def comparison_logs(
         rows = _without_self_comparisons(rows, alone, origin, notify)
         return comparison_logs(rows, board, origin, sides, notify)
     outcome = _outcomes(rows, items, left, right, origin, sides) if by_side else np.full(len(rows), LEFT)
+    if "tie" in rows.columns:
+        outcome[_drawn(rows, origin)] = DRAW
     item, rank = np.empty(2 * len(rows), np.int32), np.zeros(2 * len(rows), np.int32)
     swapped = outcome == RIGHT
     item[::2], item[1::2] = np.where(swapped, right, left), np.where(swapped, left, right)
@@ -54,7 +58,9 @@ def _numbered(left: Ids, right: Ids) -> tuple[dict[str, int], Ints, Ints]:
 
 
 def _look_up(ids: Ids, items: dict[str, int]) -> Ints:
-    return np.array([items.get(name, -1) for name in ids.names], np.int32)[ids.number]
+    return np.array(
+        [items.get(name, items.get(name.removesuffix(".0"), -1)) for name in ids.names], np.int32
+    )[ids.number]
 
 
 def _without_self_comparisons(rows: Table, alone: Mask, origin: str, notify: Notify) -> Table:
@@ -68,11 +74,17 @@ def _without_self_comparisons(rows: Table, alone: Mask, origin: str, notify: Not
 def _outcomes(
     rows: Table, items: dict[str, int], left: Ints, right: Ints, origin: str, sides: tuple[str, str]
 ) -> Ints:
-    """An id of one of the row's own items comes before any other meaning."""
+    """A word that is also an id, such as A, is a side throughout if some row has it but not that item."""
     words = WORDS | {_plain(sides[0]): LEFT, _plain(sides[1]): RIGHT}
-    meanings = np.array([_meaning(name, words, name in items) for name in rows.winner.names], np.uint8)
+    folded = {name.casefold() for name in items}
+    meanings = np.array(
+        [_meaning(name, words, name.casefold() in folded) for name in rows.winner.names], np.uint8
+    )
     outcome: Ints = meanings[rows.winner.number]
     winner = _look_up(rows.winner, items)
+    is_side = (outcome == LEFT) | (outcome == RIGHT)
+    if (is_side & (winner >= 0) & (winner != left) & (winner != right)).any():
+        winner[is_side] = -1
     outcome[winner == left], outcome[winner == right] = LEFT, RIGHT
     for row in np.flatnonzero(outcome == UNKNOWN)[:1].tolist():
         named, one, other = (quoted(ids[row]) for ids in (rows.winner, rows.left, rows.right))
@@ -80,6 +92,16 @@ def _outcomes(
             f"{origin} {rows.line[row]}: the winner {named} is neither {one} nor {other}: {HELP}"
         )
     return outcome
+
+
+def _drawn(rows: Table, origin: str) -> Mask:
+    answers = {**YES_OR_NO, "1": 1, "0": 0} | dict.fromkeys(MISSING, 0)
+    drawn = np.array([answers.get(name.casefold(), -1) for name in rows.tie.names])[rows.tie.number]
+    for row in np.flatnonzero(drawn < 0)[:1].tolist():
+        problem = f"whether it is a tie must be yes or no, not {quoted(rows.tie[row])}"
+        raise Question(f"{origin} {rows.line[row]}: {problem}", "to ignore the column, give --columns tie=-")
+    is_drawn: Mask = drawn > 0
+    return is_drawn
 
 
 def _meaning(winner: str, words: dict[str, int], is_item: bool) -> int:

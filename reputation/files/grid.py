@@ -1,6 +1,7 @@
 """The layout of a sheet of items by raters: which way round it is, and which of its columns hold cells."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -15,31 +16,31 @@ from reputation.files.headers import claims, place_named, surely
 from reputation.files.layout import Layout, Spread, filled_rows
 from reputation.files.roles import USUAL_ROLES, Roles, columns_option
 from reputation.files.sheet import LINE, Notify, Question, Sheet, listed, quoted, trimmed
-from reputation.files.summaries import summarises, summary_columns, summary_rows
+from reputation.files.summaries import USUAL_TOP, summary_columns, summary_rows, summing_up, unlike_the_rest
+from reputation.kernels.arrays import Floats
+
+KEEP_ALL = "keep everything with --columns skip=-"
 
 
-def grid_layout(sheet: Sheet, roles: Roles, values: Values, notify: Notify) -> tuple[Sheet, Layout]:
+def grid_layout(
+    sheet: Sheet, roles: Roles, values: Values, rankings: bool | None, notify: Notify
+) -> tuple[Sheet, Layout]:
     """The sheet without its rows of summaries, and its layout."""
     grid = _Grid(sheet, roles, notify)
-    down, ids = grid.find_ids()
-    across = "item" if down == "rater" else "rater"
-    if "value" not in roles.named:
-        grid.drop_summaries(ids)
-    names = {place: sheet.column_name(place) for place in grid.cells}
-    ranks = {place: str(rank) for place, name in names.items() if (rank := place_named(name))}
-    if len(ranks) > 1 and not roles.named.keys() & {"item", "value"}:
-        notify(f"{sheet.name}: took the cells under {listed([names[place] for place in ranks])} for items")
-        down, spread = "rater", Spread(ranks, named="rank", held="item")
+    if ranks := grid.find_places(rankings):
+        down, ids = "rater", grid.find_ids(among_places=ranks)[1]
+        spread = Spread(ranks, named="rank", held="item")
+        notify(f"{sheet.name}: took the cells under {listed(list(map(sheet.column_name, ranks)))} for items")
     else:
-        grid.check_cells(values)
-        spread = Spread(names, named=across, held="value")
-        if ids is None or sheet.column_name(ids).casefold() != down:
-            notify(f"{sheet.name}: took each row for {'a rater' if down == 'rater' else 'an item'}")
+        down, ids = grid.find_ids()
+        names = {place: sheet.column_name(place) for place in grid.find_cells(ids, values)}
+        spread = Spread(names, named="item" if down == "rater" else "rater", held="value")
+    if ids is None or sheet.column_name(ids).casefold() != down:
+        named = "" if ids is None else f", named under {quoted(sheet.column_name(ids))}"
+        notify(f"{sheet.name}: took each row for {'a rater' if down == 'rater' else 'an item'}{named}")
     if ids is None and down == "item":
-        ids, grid.rows = (
-            sheet.width,
-            grid.rows.with_columns(pl.format("row {}", LINE).alias(str(sheet.width))),
-        )
+        ids = sheet.width
+        grid.rows = grid.rows.with_columns(pl.format("row {}", LINE).alias(str(ids)))
     places = {role: place for role, place in {down: ids, "time": grid.time}.items() if place is not None}
     return replace(sheet, batches=[grid.rows]), Layout(places, spread=spread)
 
@@ -47,44 +48,51 @@ def grid_layout(sheet: Sheet, roles: Roles, values: Values, notify: Notify) -> t
 class _Grid:
     def __init__(self, sheet: Sheet, roles: Roles, notify: Notify) -> None:
         self._sheet, self._roles, self._notify, self._given = sheet, roles, notify, roles.places(sheet)
-        if not self._given and all(
-            any(surely(name, role) for name in sheet.header or ()) for role in USUAL_ROLES
-        ):
-            raise InputError(
-                f"{sheet.name} has a column for the rater and one for the item: leave out --grid"
-            )
+        header = sheet.header or []
+        if not self._given and all(any(surely(name, role) for name in header) for role in USUAL_ROLES):
+            raise InputError(f"{sheet.name} has columns for the rater and the item: leave out --grid")
         rows = [batch.filter(filled_rows(batch.drop(LINE))) for batch in sheet.batches]
         if not sum(map(len, rows)):
             raise InputError(f"{sheet.name} has no rows of data")
         self.rows = pl.concat(rows)
         named = {place for places in self._given.values() for place in places}
         free = [place for place in range(sheet.width) if place not in named and self._is_used(place)]
-        times = [place for place in free if holds_times(self._column(place), self._named_as_time(place))]
-        self._free, self._is_form = [place for place in free if place not in times], bool(times)
-        self.time = None if roles.lacks("time") else next(iter(self._given.get("time", times)), None)
+        times = [at for at in free if holds_times(self._column(at), "time" in claims(sheet.column_name(at)))]
         if times:
-            notify(f"{sheet.name}: took {listed([sheet.column_name(place) for place in times])} for times")
+            notify(f"{sheet.name}: took {listed(list(map(sheet.column_name, times)))} for times")
+        self._free, times = [place for place in free if place not in times], self._given.get("time", times)
+        self._is_form, self.time = bool(times), None if roles.lacks("time") else next(iter(times), None)
 
-    @property
-    def cells(self) -> list[int]:
-        """The places of the columns that hold judgements."""
-        return self._given.get("value", self._free)
+    def find_places(self, rankings: bool | None) -> dict[int, str]:
+        """The rank that each column stands for, where they are called "1st" and so on and hold items."""
+        ranks = {at: str(rank) for at in self._free if (rank := place_named(self._sheet.column_name(at)))}
+        if len(ranks) < 2 or rankings is False or self._roles.named.keys() & {"item", "value"}:
+            return {}
+        if rankings is None and 0 < np.nan_to_num(self._numbers(list(ranks))).max() <= USUAL_TOP:
+            raise Question(
+                f"{self._sheet.name}: its columns are places, so its numbers could be items",
+                "give --rankings if they are, or --no-rankings if they are ratings",
+            )
+        return ranks
 
-    def find_ids(self) -> tuple[str, int | None]:
+    def find_ids(self, among_places: Collection[int] = ()) -> tuple[str, int | None]:
         """What each row is about, and the column that names it, if one does."""
         sheet, named = self._sheet, [role for role in ("item", "rater") if role in self._roles.named]
         if len(named) > 1:
             raise InputError("--columns: a grid's rows are its items or its raters, so give only one of them")
         if named:
             return named[0], self._given.get(named[0], [None])[0]
-        if not self._free:
+        if not self._free or self._free[0] in among_places:
             return "rater", None
         first, corner = self._free[0], sheet.column_name(self._free[0])
-        is_form = (self._is_form or self.time is not None) and not surely(corner, "item")
-        down = "rater" if is_form or surely(corner, "rater") else "item"
-        if claims(corner) or (sheet.header and not corner) or not self._could_be_cells(first):
-            return down, self._free.pop(0)
-        if is_form or not sheet.header:
+        down = "rater" if self._is_form or among_places or surely(corner, "rater") else "item"
+        if self._holds_ids(first):
+            if down == "item" and "rater" in claims(corner):
+                options = (columns_option(sheet, role, first) for role in ("rater", "item"))
+                problem = f"{sheet.name}: each {quoted(corner)} could be a rater or an item"
+                raise Question(problem, f"choose with {' or '.join(options)}")
+            return "item" if surely(corner, "item") else down, self._free.pop(0)
+        if self._is_form or among_places or not sheet.header:
             return down, None
         raise Question(
             f"{sheet.name}: the first column, {quoted(corner)}, could hold ids or ratings",
@@ -92,69 +100,90 @@ class _Grid:
             "--columns rater=- if each row is a rater, or --columns item=- if each is an item",
         )
 
-    def drop_summaries(self, ids: int | None) -> None:
+    def find_cells(self, ids: int | None, values: Values) -> list[int]:
+        """The places of the columns that hold judgements."""
+        sheet, is_sure = self._sheet, "value" in self._given or self._roles.lacks("skip")
+        if not is_sure:
+            self._drop_summaries(ids)
+        if not (cells := self._given.get("value", self._free)):
+            raise InputError(f"{sheet.name}: a grid needs a column of items, and then one for each rater")
+        names = Counter(map(sheet.column_name, cells))
+        for name, uses in names.most_common(1):
+            if uses > 1 and name:
+                raise InputError(f"{sheet.name}: {quoted(name)} heads {uses} columns")
+        if unnamed := [place for place in cells if not sheet.column_name(place)]:
+            problem = f"{sheet.name}: column {unnamed[0] + 1} has no name"
+            raise Question(
+                problem, f"give it one, or leave it out with {columns_option(sheet, 'skip', *unnamed)}"
+            )
+        if not is_sure:
+            self._check_alike(cells, values)
+        return cells
+
+    def _drop_summaries(self, ids: int | None) -> None:
         """Totals and means would otherwise be scored with the rest."""
-        sheet, dropped = self._sheet, []
-        for place in summary_columns({place: sheet.column_name(place) for place in self._free}):
-            dropped.append(sheet.column_name(place))
-            self._free.remove(place)
+        sheet = self._sheet
+        columns = summary_columns({place: sheet.column_name(place) for place in self._free})
+        dropped, self._free = list(map(sheet.column_name, columns)), sorted(set(self._free) - set(columns))
         if ids is not None:
-            names = trimmed(as_text(usable(self._column(ids), "id", sheet))).fill_null("")
-            kept = len(names) - summary_rows(names.to_list())
-            dropped, self.rows = dropped + names[kept:].to_list(), self.rows[:kept]
+            names = trimmed(as_text(usable(self._column(ids), "id", sheet))).fill_null("").to_list()
+            kept = len(names) - summary_rows(names)
+            dropped, self.rows = dropped + names[kept:], self.rows[:kept]
         if dropped:
             self._notify(f"{sheet.name}: left out {listed(dropped)}, taken for summaries")
 
-    def check_cells(self, values: Values) -> None:
-        sheet, cells = self._sheet, self.cells
-        if not cells:
-            raise InputError(
-                f"{sheet.name}: a grid needs a column of items, and then a column for each rater"
-            )
-        for name, uses in Counter(map(sheet.column_name, cells)).most_common(1):
-            if uses > 1 and name:
-                raise InputError(f"{sheet.name}: {quoted(name)} heads {uses} columns")
-        if "value" in self._given:
-            return
-        wordy = [place for place in cells if values.reads_none(usable(self._column(place), "value", sheet))]
-        if 0 < len(wordy) < len(cells):
+    def _check_alike(self, cells: list[int], values: Values) -> None:
+        """Asks about the columns that seem to hold something else, such as comments, ages or totals."""
+        sheet, numbers = self._sheet, self._numbers(cells)
+        wordy = np.array([values.reads_none(usable(self._column(at), "value", sheet)) for at in cells])
+        odd = (wordy & ~wordy.all()) | unlike_the_rest(numbers) | summing_up(numbers)
+        if places := np.array(cells)[odd].tolist():
             raise Question(
-                f"{sheet.name}: there are only words under {listed(list(map(sheet.column_name, wordy)))}",
-                f"leave them out with {columns_option(sheet, 'skip', *wordy)}, or read them with --values",
+                f"{sheet.name}: the cells under {listed(list(map(sheet.column_name, places)))} "
+                "are unlike the others, or sum them up",
+                f"leave them out with {columns_option(sheet, 'skip', *places)}, or {KEEP_ALL}",
             )
-        keep = "keep it by giving --columns value=NAME for every column of ratings"
-        if summarises(numbers := self._numbers(cells)):
-            raise Question(
-                f"{sheet.name}: the last column, {quoted(sheet.column_name(cells[-1]))}, sums up the others",
-                f"leave it out with {columns_option(sheet, 'skip', cells[-1])}, or {keep}",
-            )
-        if summarises(numbers.T):
-            raise sheet.error(self.rows[LINE][-1], f"it sums up the rows above: remove it, or {keep}")
+        if summing_up(numbers.T)[-1]:
+            raise sheet.error(self.rows[LINE][-1], f"it sums up the rows above: remove it, or {KEEP_ALL}")
+
+    def _holds_ids(self, place: int) -> bool:
+        """Ids are words, or count the rows, or lie beyond the ratings, or are distinct and named as ids."""
+        column, corner = self._column(place), self._sheet.column_name(place)
+        own = loose_numbers(column).drop_nans().drop_nulls().to_numpy()
+        is_distinct = column.n_unique() == len(column)
+        is_named = not corner or bool(claims(corner).keys() & {"rater", "item"})
+        rest = self._numbers(
+            [each for each in self._given.get("value", self._free) if each != place] or [place]
+        )
+        if np.isnan(rest).all():  # The ratings are words too, and only names never recur among them.
+            others = (self._column(each).cast(pl.String) for each in self._free[1:])
+            recurs = any(column.cast(pl.String).is_in(each.implode()).any() for each in others)
+            return not recurs and (is_distinct or is_named)
+        if 2 * len(own) <= column.count():
+            return Values().reads_none(column) or is_distinct
+        low, high = np.nanmin(rest), np.nanmax(rest)
+        is_beyond = not 2 * low - high <= np.median(own) <= 2 * high - low
+        if is_named and not self._is_form:
+            return is_distinct or is_beyond
+        return _counts_rows(column) or (is_distinct and is_beyond and np.median(np.abs(own)) > USUAL_TOP)
+
+    def _is_used(self, place: int) -> bool:
+        """A column without a name may be empty, or the index that pandas and R write before the ids."""
+        column, header = self._column(place), self._sheet.header
+        if header and header[place]:
+            return True
+        is_index = place == 0 and header and len(header) > 1 and _counts_rows(column)
+        if is_index and Values().reads_none(usable(self._column(1), "id", self._sheet)):
+            return False
+        return bool(filled_rows(column.to_frame()).any())
 
     def _column(self, place: int) -> pl.Series:
         return self.rows[str(place)]
 
-    def _is_used(self, place: int) -> bool:
-        named = self._sheet.header and self._sheet.header[place]
-        return bool(named or filled_rows(self._column(place).to_frame()).any())
-
-    def _named_as_time(self, place: int) -> bool:
-        return "time" in claims(self._sheet.column_name(place))
-
-    def _numbers(self, places: list[int]) -> np.ndarray:
+    def _numbers(self, places: list[int]) -> Floats:
         return np.column_stack([loose_numbers(self._column(place)).to_numpy() for place in places])
 
-    def _could_be_cells(self, place: int) -> bool:
-        """Ids are words, or lie beyond the ratings, or count the rows."""
-        column, others = self._column(place), [each for each in self.cells if each != place]
-        own, rest = (
-            loose_numbers(column).drop_nans().drop_nulls().to_numpy(),
-            self._numbers(others or [place]),
-        )
-        if not len(own) or np.isnan(rest).all():
-            return not Values().reads_none(column) or column.n_unique() < len(column)
-        counts_rows = len(own) == len(column) and own[0] in (0, 1) and (np.diff(own) == 1).all()
-        is_distinct = len(np.unique(own)) == len(column)
-        slack = np.nanmax(rest) - np.nanmin(rest)
-        within = np.nanmin(rest) - slack <= np.median(own) <= np.nanmax(rest) + slack
-        return not counts_rows and (bool(within) or not is_distinct) and 2 * len(own) > column.count()
+
+def _counts_rows(column: pl.Series) -> bool:
+    numbers = loose_numbers(column).to_numpy()
+    return bool(numbers[0] in (0, 1) and (np.diff(numbers) == 1).all())

@@ -19,6 +19,7 @@ ROLES = {name: field.column for name, field in FIELDS.items()} | {
         "label choice preference result outcome verdict decision selected vote answer",
     ),
     "loser": Column(TEXT, "rejected notchosen candidatenotchosen lost worse"),
+    "tie": Column(TEXT, "draw tied istie isdraw winnertie"),
 }
 """A file gives rankings and comparisons in columns that no event has."""
 SIDES = {"left": ("left", "a", "1"), "right": ("right", "b", "2")}
@@ -26,10 +27,9 @@ SIDES = {"left": ("left", "a", "1"), "right": ("right", "b", "2")}
 _ASIDE = re.compile(r"\([^()]*\)")
 _WORD = re.compile(r"[A-Z]?[^\W_A-Z]+|[A-Z]+(?![a-z])")
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
+_MEDALS = {"gold": 1, "silver": 2, "bronze": 3}
 _PLACE = "(?:choice|place|preference|rank|pick|position)"
-_NTH = re.compile(
-    rf"(\d+)(?:st|nd|rd|th){_PLACE}?|{_PLACE}(\d+)|(\d+){_PLACE}|({'|'.join(_ORDINALS)}){_PLACE}?"
-)
+_NTH = re.compile(rf".*?(\d+)(?:st|nd|rd|th){_PLACE}?|{_PLACE}(\d+)|(\d+){_PLACE}")
 
 
 class Tier(enum.IntEnum):
@@ -63,22 +63,26 @@ def surely(name: str, role: str) -> bool:
 
 
 def mentions(name: str, role: str) -> bool:
-    """Whether a name ends in a usual one for the role.
+    """Whether a name ends in a usual one for the role or, for an item, is what a crowd was shown.
 
     >>> mentions("Input.clip", "item"), mentions("clip length", "item")
     (True, False)
     """
-    return any(surely(word, role) for word in words(name)[-1:])
+    is_input = role == "item" and name.startswith("Input.")
+    return is_input or any(surely(word, role) for word in words(name)[-1:])
 
 
 def place_named(name: str) -> int | None:
     """
-    >>> place_named("2nd"), place_named("First choice"), place_named("rank_3"), place_named("3")
+    >>> place_named("2nd"), place_named("Your first choice"), place_named("rank_3"), place_named("3")
     (2, 1, 3, None)
     """
-    if not (found := _NTH.fullmatch(squeezed(name))):
-        return None
-    return _ORDINALS.index(found[4]) + 1 if found[4] else int(found[found.lastindex or 0][:9])
+    spelled = squeezed(name)
+    for place, ordinal in enumerate(_ORDINALS, 1):
+        if re.fullmatch(f"{ordinal}|.*{ordinal}{_PLACE}", spelled):
+            return place
+    found = _NTH.fullmatch(spelled[-50:])
+    return int(found[found.lastindex or 0]) if found else _MEDALS.get(spelled)
 
 
 def words(name: str) -> list[str]:
@@ -103,7 +107,7 @@ def _spellings() -> dict[str, dict[str, Claim]]:
     }
     for side, marks in SIDES.items():  # `model_a`, `left_image`, `item1`
         stems[side].append((Tier.USUAL, marks[1]))
-        for (tier, stem), mark in product(stems["item"], marks):
+        for (tier, stem), mark in product([*stems["item"], (Tier.USUAL, "player")], marks):
             stems[side] += [(max(tier, Tier.USUAL), each) for each in (stem + mark, mark + stem)]
     spellings = {role: {role: Claim(Tier.PLAIN, role, -1)} for role in stems}
     for role, own in stems.items():

@@ -1,11 +1,15 @@
 """The layout of a sheet with a row for each judgement: a rating, a rank, a comparison or a filled rubric."""
 
+import polars as pl
+
 from reputation.errors import InputError
 from reputation.files.cells.numbers import loose_numbers
-from reputation.files.headers import ROLES, Claim, Tier, claims, mentions, place_named
+from reputation.files.cells.types import as_text, usable
+from reputation.files.comparisons import WORDS
+from reputation.files.headers import ROLES, Claim, Tier, claims, mentions, place_named, squeezed
 from reputation.files.layout import Layout, Spread
 from reputation.files.roles import USUAL_ROLES, Roles, columns_option
-from reputation.files.sheet import Notify, Question, Sheet, listed, quoted
+from reputation.files.sheet import Notify, Question, Sheet, listed, quoted, trimmed
 
 Slot = tuple[str, ...]
 """Roles of which a sheet must have one."""
@@ -13,15 +17,18 @@ Slot = tuple[str, ...]
 JUDGEMENTS: list[Slot] = [("item",), ("value", "rank")]
 SIDES_AND_WINNER: list[Slot] = [("left",), ("right",), ("winner",)]
 WINNER_AND_LOSER: list[Slot] = [("winner",), ("loser",)]
-OF_COMPARISONS = {"left", "right", "winner", "loser"}
+OF_COMPARISONS = {"left", "right", "winner", "loser", "tie"}
 OF_JUDGEMENTS = {"item", "value", "rank"}
+TALLIES = {"count", "n", "votes", "wins", "frequency"}
 
 
 def long_layout(sheet: Sheet, roles: Roles, notify: Notify) -> Layout:
     """Says what it took for each role, and asks where it would have to choose."""
     given = roles.places(sheet)
     if sheet.header and given and sheet.typed_by_hand and not roles.recognised(sheet.header):
-        notify(f"{sheet.name}: took {quoted(','.join(sheet.header))} for the header")
+        notify(
+            f"{sheet.name}: took {quoted(','.join(sheet.header))} for the header, unless --columns header=no"
+        )
     if not sheet.header and not given:
         usual = [role for role in (*USUAL_ROLES, "time") if role not in roles.named]
         if roles.narrowest <= sheet.width <= roles.narrowest + 1:
@@ -49,7 +56,7 @@ class _Chooser:
         slots = self._needed()
         optional = ROLES.keys() - OF_COMPARISONS - OF_JUDGEMENTS - {"rater"}
         if slots is not JUDGEMENTS:
-            optional &= {"board", "time"}
+            optional = {"board", "time", "tie"}
         # A column that is all that one role has goes to it: `response` is the value beside `task`.
         for slot in sorted([("rater",), *slots], key=lambda slot: len(self._bids(slot))):
             self._choose(slot)
@@ -58,6 +65,12 @@ class _Chooser:
         needed = [("rater",)] * (slots is JUDGEMENTS and not self._roles.lacks("rater")) + slots
         if missing := [slot[0] for slot in needed if not self.places.keys() & slot]:
             raise self._found_none(missing)
+        for place in self._free() if slots is not JUDGEMENTS else ():
+            if squeezed(name := self._sheet.column_name(place)) in TALLIES:
+                raise Question(
+                    f"{self._sheet.name}: each row must be one vote, but {quoted(name)} seems to count them",
+                    f"write a row for each, or ignore it with {columns_option(self._sheet, 'skip', place)}",
+                )
 
     def guesses(self) -> str:
         took = {role: self._header[at[0]] for role, at in self.places.items() if role not in self._given}
@@ -70,29 +83,36 @@ class _Chooser:
         """Whether the rows are judgements of one item, or comparisons of two."""
         given = self._given.keys()
         if {"value", "rank"} <= given or (given & OF_COMPARISONS and given & {*OF_JUDGEMENTS, "criterion"}):
-            raise InputError("--columns gives roles of both ratings, rankings or comparisons: keep to one")
-        if {"loser", "left"} <= given or {"loser", "right"} <= given:
+            raise InputError("--columns mixes the roles of ratings, rankings and comparisons: keep to one")
+        if "loser" in given and given & {"left", "right"}:
             raise InputError("--columns: give left, right and winner, or else winner and loser")
-        sided = self._has("left") and self._has("right") and "loser" not in given
-        comparisons = SIDES_AND_WINNER if sided or given & {"left", "right"} else WINNER_AND_LOSER
-        if given & OF_COMPARISONS:
-            if comparisons is WINNER_AND_LOSER and not self._has("loser"):
-                return SIDES_AND_WINNER
-            return comparisons
-        compared = all(self._has(*slot) for slot in comparisons) or (
-            sided and self._has("left", tier=Tier.PLAIN)
+        sided = "loser" not in given and (
+            given & {"left", "right"} or (self._has("left") and self._has("right"))
         )
-        if given & OF_JUDGEMENTS or not compared:
+        comparisons = WINNER_AND_LOSER if self._has("loser") and not sided else SIDES_AND_WINNER
+        if given & OF_COMPARISONS:
+            return comparisons
+        if given & OF_JUDGEMENTS or all(self._has(*slot, tier=Tier.PLAIN) for slot in JUDGEMENTS):
             return JUDGEMENTS
-        if all(self._has(*slot, tier=Tier.USUAL) for slot in JUDGEMENTS):
-            (_, role, place), *_ = self._bids(JUDGEMENTS[1])
-            winner = [place for _, _, place in self._bids(("winner",))] or [place]
-            raise Question(
-                f"{self._sheet.name}: its rows could compare two items or judge one",
-                f"say which with {columns_option(self._sheet, 'winner', winner[0])} "
-                f"or {columns_option(self._sheet, role, place)}",
-            )
-        return comparisons
+        if not all(self._has(*slot) for slot in JUDGEMENTS):
+            return comparisons if sided or self._has("winner", tier=Tier.USUAL) else JUDGEMENTS
+        if not (sided or (self._has("winner") and self._has("loser"))):
+            return JUDGEMENTS
+        (_, role, measure), *_ = self._bids(JUDGEMENTS[1])
+        winner = next((place for _, _, place in self._bids(("winner",))), measure)
+        if sided and self._names_a_side(winner):
+            return comparisons
+        raise Question(
+            f"{self._sheet.name}: its rows could compare two items or judge one",
+            f"say which with {columns_option(self._sheet, 'winner', winner)} "
+            f"or {columns_option(self._sheet, role, measure)}",
+        )
+
+    def _names_a_side(self, winner: int) -> bool:
+        sides = (self._bids((side,))[0][2] for side in ("left", "right"))
+        cells, left, right = (_opening_text(self._sheet, place) for place in (winner, *sides))
+        words = cells.str.to_lowercase().str.replace_all(r"[\W_]", "").is_in(list(WORDS))
+        return 2 * int((words | (cells == left) | (cells == right)).sum()) > cells.count()
 
     def _has(self, *slot: str, tier: Tier = Tier.WEAK) -> bool:
         return bool(self._given.keys() & slot) or any(claim.tier <= tier for claim, _, _ in self._bids(slot))
@@ -119,16 +139,23 @@ class _Chooser:
         else:  # `movieId` has no rival in `movie_name`, but has one in `task`.
             peers = [bid for bid in bids if bid[0].tier == best.tier]
             rivals = [bid[1:] for bid in peers if bid[0] == best or bid[0].stem != best.stem]
+        sheet, chosen = self._sheet, bids[0][2]
         if best.tier == Tier.WEAK:
             others = [at for at in self._free() if not claims(self._header[at])]
-            if role == "item" and others and _is_constant(self._sheet, rivals[0][1]):
+            if role == "item" and others and len(sheet.opening) > 1 == _distinct(sheet, chosen):
                 return  # Such as the title of a crowd's job.
             rivals += [(role, at) for at in others if mentions(self._header[at], role)]
+        elif role == "item" and best.tier == Tier.USUAL and best.form:  # `paper` may be a `team`'s link.
+            weak = (at for claim, _, at in bids if claim.tier == Tier.WEAK)
+            rivals += [(role, at) for at in weak if not _go_together(sheet, chosen, at)]
         if len(rivals) > 1:
             names = " or ".join(quoted(self._header[place]) for _, place in rivals)
             options = " or ".join(columns_option(self._sheet, *rival) for rival in rivals)
             what = " or ".join(dict.fromkeys(role for role, _ in rivals))
-            raise Question(f"{self._sheet.name}: the {what} could be {names}", f"choose with {options}")
+            if what == "value":
+                every = columns_option(sheet, role, *(place for _, place in rivals))
+                options += f", or make each a criterion with {every}"
+            raise Question(f"{sheet.name}: the {what} could be {names}", f"choose with {options}")
         self.places[role] = [rivals[0][1]]
 
     def _found_none(self, missing: list[str]) -> Question:
@@ -150,14 +177,29 @@ class _Chooser:
         if "rater" in missing and len(free) >= len(missing) - 1:
             rest = "".join(f",{role}={name}" for role in missing[1:])
             advice.append(f"give --columns rater=-{rest} if each row is by a different rater")
-        if not self._given and len(missing) > 1 and len(numeric) > max(len(free) // 2, 1):
+        if "item" in missing and self._has("winner") and len(free) > 1:
+            advice.append(f"give --columns left={name},right={name},winner={name} for comparisons")
+        elif (
+            "item" in missing
+            and not self._given
+            and len(missing) > 1
+            and len(numeric) > max(len(free) // 2, 1)
+        ):
             advice.append("give --grid for a sheet of items by raters")
         return Question(problem, ", or ".join(advice) or "it has too few columns")
 
 
-def _is_constant(sheet: Sheet, place: int) -> bool:
-    cells = sheet.opening[str(place)].drop_nulls()
-    return len(cells) > 1 and cells.n_unique() == 1
+def _opening_text(sheet: Sheet, place: int) -> pl.Series:
+    return trimmed(as_text(usable(sheet.opening[str(place)], "id", sheet)))
+
+
+def _distinct(sheet: Sheet, *places: int) -> int:
+    return sheet.opening.n_unique(list(map(str, places)))
+
+
+def _go_together(sheet: Sheet, one: int, other: int) -> bool:
+    """Whether two columns name the same things, as `paper` and `title` may."""
+    return _distinct(sheet, one) == _distinct(sheet, other) == _distinct(sheet, one, other)
 
 
 def _holds_numbers(sheet: Sheet, place: int) -> bool:

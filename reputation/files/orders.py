@@ -1,16 +1,23 @@
 """Whether a grid's numbers are ratings, where more is better, or ranks, where less is."""
 
+import numpy as np
 import polars as pl
 
 from reputation.files.sheet import Notify, Question
 from reputation.model.table import Table
 
 
-def check_not_ranks(rows: Table, name: str) -> None:
-    if any(_are_orders(rows, role, "value") for role in ("rater", "item")):
+def could_be_ranks(rows: Table) -> bool:
+    return any(_are_orders(rows, role, "value") for role in ("rater", "item"))
+
+
+def check_no_zeros_for_unranked(rows: Table, name: str) -> None:
+    """One 0 in each ranking is its first place. Several are more likely the items that were left out."""
+    zeros = rows.rater.number[rows.rank == 0]
+    if "list" not in rows.columns and len(np.unique(zeros)) < len(zeros):
         raise Question(
-            f"{name}: its numbers are orders, such as 1, 2, 3, so they could be ranks",
-            "give --rankings if 1 is first, or --no-rankings if more is better",
+            f"{name}: a rank of 0 could be first, or no rank",
+            "give --values 0= if it is none, or --values 0=0 if it is first",
         )
 
 
@@ -23,14 +30,20 @@ def with_raters_ranking(rows: Table, name: str, notify: Notify) -> Table:
 
 
 def _are_orders(rows: Table, whose: str, measure: str) -> bool:
-    """Most must run from 1 with no gap or tie. Some may tie, and a few people miscount."""
+    """Most must run from 1 with no gap or tie. Some may tie, a few people miscount, and 0 may be anything."""
     cells = pl.DataFrame({"whose": rows.columns[whose].number, "number": rows.columns[measure]})
     number = pl.col("number")
-    lists = cells.group_by("whose").agg(
-        size=pl.len(),
-        strict=(number == number.rank("ordinal")).all(),
-        tied=pl.any_horizontal((number == number.rank(ties)).all() for ties in ("min", "dense", "average"))
-        & (number.n_unique() > 1),
+    lists = (
+        cells.filter(number != 0)
+        .group_by("whose")
+        .agg(
+            size=pl.len(),
+            strict=(number == number.rank("ordinal")).all(),
+            tied=pl.any_horizontal(
+                (number == number.rank(ties)).all() for ties in ("min", "dense", "average")
+            )
+            & (number.n_unique() > 1),
+        )
     )
     lists = lists.filter(pl.col("size") > 1)
     return 2 * lists["strict"].sum() >= len(lists) > 0 and 3 * lists["tied"].sum() >= 2 * len(lists)

@@ -26,8 +26,6 @@ def keep_repeats(log: Log) -> Log:
         raise InputError(
             f"board {log.board!r} has retractions, so its repeats are changes: leave out --repeats"
         )
-    if not _replaced(log):
-        return log
     if log.kind == "ratings":
         return log.with_columns(criterion=_numbered(log.keys(), log.criteria).to_numpy())
     lists = Ids.of(_numbered(_ranking_keys(log), Ids(list(log.lists), log.list)).to_list())
@@ -35,11 +33,11 @@ def keep_repeats(log: Log) -> Log:
 
 
 def check_repeats(logs: Sequence[Log], layout: Layout, read_again: Callable[[], Sheet]) -> None:
-    """Asks before dropping many rows. A log with retractions is a history, in which changes are expected."""
+    """Asks before dropping many rows."""
     replaced, size = sum(map(_replaced, logs)), sum(map(len, logs))
-    if replaced <= MOST_REPLACED * size or any(map(_has_retractions, logs)):
+    if replaced <= MOST_REPLACED * size:
         return
-    sheet, worst, counting = read_again(), max(logs, key=_replaced), "--repeats all"
+    sheet, worst, counting = read_again(), max(logs, key=_replaced), []
     problem = f"{sheet.name}: {replaced:,} of its {size:,} {worst.kind} would be replaced by another"
     if worst.kind == "rankings":
         problem += " with the same rater" + " and list" * ("list" in layout.roles)
@@ -50,8 +48,10 @@ def check_repeats(logs: Sequence[Log], layout: Layout, read_again: Callable[[], 
         if (place := _telling_column(worst, sheet, layout, MOST_REPLACED * size / replaced)) is not None:
             problem += f", though they differ in {quoted(sheet.column_name(place))}"
             if place not in layout.used and (not layout.spread or layout.spread.named == "criterion"):
-                counting = f"{columns_option(sheet, 'criterion', *layout.criteria, place)} or {counting}"
-    raise Question(problem, f"count them all with {counting}, or only the latest with --repeats latest")
+                counting.append(columns_option(sheet, "criterion", *layout.criteria, place))
+    counting += ["--repeats all"] * (not any(map(_has_retractions, logs)))
+    advice = f"count them all with {' or '.join(counting)}, or only" if counting else "count"
+    raise Question(problem, f"{advice} the latest with --repeats latest")
 
 
 def _telling_column(log: RatingLog, sheet: Sheet, layout: Layout, tolerated: float) -> int | None:
@@ -80,7 +80,11 @@ def _ranking_keys(log: RankingLog) -> Ints:
 
 
 def _replaced(log: Log) -> int:
-    return len(log.repeated) if log.kind == "ratings" else len(log) - len(np.unique(_ranking_keys(log)))
+    """Whatever is retracted at some time is expected to change."""
+    if log.kind == "rankings":
+        return len(log) - len(np.unique(_ranking_keys(log)))
+    retracted = log.keys()[np.isnan(log.value)] if _has_retractions(log) else []
+    return int(np.count_nonzero(~np.isin(log.repeated, retracted)))
 
 
 def _has_retractions(log: Log) -> bool:

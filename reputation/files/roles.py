@@ -3,14 +3,14 @@
 import re
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise
+from dataclasses import dataclass, field, replace
+from itertools import chain, pairwise, takewhile
 from typing import Self, TypeAlias
 
 from reputation.errors import InputError
 from reputation.files.cells.values import MISSING
 from reputation.files.headers import ROLES, claims
-from reputation.files.sheet import Question, Sheet, Top, quoted
+from reputation.files.sheet import Notify, Question, Sheet, Top, quoted
 
 Columns: TypeAlias = str | Mapping[str, str | Sequence[str]] | None
 
@@ -72,7 +72,7 @@ class Roles:
     def recognised(self, row: list[str]) -> int:
         """How many of a row's cells would have a role, were it the header."""
         given = {name.casefold() for names in self.named.values() for name in names if not name.isdigit()}
-        found = sum(cell.casefold() in given - {NONE} or bool(claims(cell)) for cell in set(row))
+        found = sum(cell.casefold() in given - {NONE} or bool(cell[1:] and claims(cell)) for cell in set(row))
         return found if found >= len(USUAL_ROLES) or (found > 1 and _all_words(row)) else 0
 
     def find_header(self, top: Top) -> int | None:
@@ -80,14 +80,28 @@ class Roles:
         if self.header == "no":
             return None
         if self.grid:
-            widest = max(range(len(top)), key=lambda place: sum(map(bool, top[place][1:])))
-            return widest if self.header or _heads_a_grid(top[widest]) else None
+            filled = [sum(map(bool, row[1:])) for row in top]
+            wide = [place for place, cells in enumerate(filled) if 2 * cells > max(filled)] or [0]
+            above_numbers = takewhile(lambda place: not _mostly_numbers(top[place][1:]), wide)
+            best = max(above_numbers, key=filled.__getitem__, default=wide[0])
+            return best if self.header or _heads_a_grid(top[best]) else None
         best = max(range(len(top)), key=lambda place: self.recognised(top[place]))
         if self.recognised(top[best]):
             return best
         filled = [sum(map(bool, row)) for row in top]
         first = next(place for place, cells in enumerate(filled) if cells >= min(self.narrowest, max(filled)))
         return first if self.header or _all_words(top[first]) else None
+
+
+def below_header(sheet: Sheet, notify: Notify) -> Sheet:
+    """Qualtrics follows its header with the questions' texts, and then with a row of import ids."""
+    corners = sheet.opening["0"].head(2).to_list() if sheet.typed_by_hand else []
+    rows = max((row for row, cell in enumerate(corners, 1) if '"ImportId"' in (cell or "")), default=0)
+    if not rows:
+        return sheet
+    notify(f"{sheet.name}: {sheet.unit}s below the header, taken for part of it: {rows}")
+    batches = iter(sheet.batches)
+    return replace(sheet, batches=chain([next(batches)[rows:]], batches))
 
 
 def find_column(sheet: Sheet, name: str) -> int:
@@ -133,6 +147,10 @@ def _heads_a_grid(row: list[str]) -> bool:
         f"the row {quoted(','.join(row))} could be the header or hold ratings",
         "say which with --columns header=no or --columns header=yes",
     )
+
+
+def _mostly_numbers(row: list[str]) -> bool:
+    return 2 * sum(map(bool, map(_NUMBER.fullmatch, row))) > sum(map(bool, row))
 
 
 def _all_words(row: list[str]) -> bool:

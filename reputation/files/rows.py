@@ -41,7 +41,7 @@ def read_rows(
                 times.add(frame["time"], frame[LINE])
             _finish(earlier)
         _finish(jobs)
-    line, blanks = lines.filled, {"board": board, "list": ""}
+    line, blanks = lines.filled, {"board": board, "list": "", "tie": ""}
     judged.finish(numbers.filled, len(line), notify)
     read: dict[str, Any] = {"line": line} | ({judged.measure: numbers.filled} if judged.measure else {})
     for role, numbering in numberings.items():
@@ -77,6 +77,8 @@ class _Judged:
             missing = is_missing(cells := as_text(frame[self._needed]))
             for side in {"left", "right"} & set(frame.columns):  # An item may be called NA.
                 missing &= ~cells.eq_missing(as_text(frame[side])) | cells.is_null()
+            if "loser" in frame:
+                missing |= is_missing(as_text(frame["loser"]))
         if RETRACTS in frame:
             missing &= ~frame[RETRACTS]
         if not missing.any():

@@ -8,7 +8,7 @@ import polars as pl
 
 from reputation.errors import InputError
 from reputation.events.times import MILLISECONDS_FROM
-from reputation.files.codes import check_no_codes
+from reputation.files.codes import check_no_codes, skipping
 from reputation.kernels.arrays import Floats
 from reputation.model.admission import NOT_YET, has_come
 from reputation.model.definition import Definition
@@ -48,7 +48,8 @@ def check_scale(log: RatingLog, scale: Scale) -> None:
     rows = np.flatnonzero(~scale.admits(log.value) & ~np.isnan(log.value))
     row = int(rows[log.line[rows].argmin()] if "line" in log.columns else rows[0])
     others = f" (and {len(rows) - 1:,} more like it)" if len(rows) > 1 else ""
-    raise InputError(f"{log.locate(row)}: {log.value[row]:.15g} is not on the scale {scale}{others}")
+    fix = f": if it stands for no answer, give {skipping(log.value[row : row + 1])}" * ("line" in log.columns)
+    raise InputError(f"{log.locate(row)}: {log.value[row]:.15g} is not on the scale {scale}{others}{fix}")
 
 
 def check_log(log: Log, definition: Definition) -> None:

@@ -6,15 +6,16 @@ from reputation.files.anonymous import anonymous_raters
 from reputation.files.boards import ranking_logs, rating_logs
 from reputation.files.cells.values import Values
 from reputation.files.comparisons import comparison_logs
+from reputation.files.exclusion import unexcluded
 from reputation.files.grid import grid_layout
 from reputation.files.layout import CRITERION_JOINT
 from reputation.files.long_form import long_layout
 from reputation.files.options import Options
-from reputation.files.orders import check_not_ranks, with_raters_ranking
+from reputation.files.orders import check_no_zeros_for_unranked, could_be_ranks, with_raters_ranking
 from reputation.files.repeats import check_repeats, keep_repeats
-from reputation.files.roles import Roles
+from reputation.files.roles import Roles, below_header
 from reputation.files.rows import read_rows
-from reputation.files.sheet import Notify, Sheet
+from reputation.files.sheet import Notify, Question, Sheet
 from reputation.model.logs import Log
 from reputation.model.table import Ids, Table
 
@@ -25,8 +26,9 @@ def sheet_logs(
     values = Values.parse(options.values)
     if sheet.title_rows:
         notify(f"{sheet.name}: {sheet.unit}s above the header, taken for a title: {sheet.title_rows}")
+    sheet = below_header(sheet, notify)
     if options.grid:
-        sheet, layout = grid_layout(sheet, roles, values, notify)
+        sheet, layout = grid_layout(sheet, roles, values, options.rankings, notify)
     else:
         layout = long_layout(sheet, roles, notify)
     rows = read_rows(sheet, layout, values, options.board, roles.dates, notify)
@@ -41,13 +43,18 @@ def sheet_logs(
         rows = _as_ranks(rows)
         if options.grid and not roles.named.keys() & {"item", "rater"}:
             rows = with_raters_ranking(rows, sheet.name, notify)
+        if "0" not in values.meanings:
+            check_no_zeros_for_unranked(rows, sheet.name)
         logs = ranking_logs(rows, options.board, options.unlisted, sheet.origin)
     else:
-        if options.grid and options.rankings is None:
-            check_not_ranks(rows, sheet.name)
+        if options.rankings is None and (values.has_ordinals or (options.grid and could_be_ranks(rows))):
+            raise Question(
+                f"{sheet.name}: its numbers are orders, such as 1, 2, 3, so they could be ranks",
+                "give --rankings if 1 is first, or --no-rankings if more is better",
+            )
         logs = rating_logs(rows, options.board, sheet.origin)
     if options.repeats is None:
-        check_repeats(logs, layout, read_again)
+        check_repeats(unexcluded(logs, options.exclude), layout, read_again)
     return list(map(keep_repeats, logs)) if options.repeats == "all" else logs
 
 

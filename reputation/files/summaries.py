@@ -1,4 +1,4 @@
-"""The totals, means and intervals that people add to the edges of a grid."""
+"""What people keep in a grid beside its judgements: totals, means, intervals and the like."""
 
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
@@ -6,19 +6,34 @@ from itertools import takewhile
 import numpy as np
 
 from reputation.files.headers import words
-from reputation.kernels.arrays import Floats
+from reputation.kernels.arrays import Floats, Mask
 
 STATISTICS = {
     *("total", "totals", "sum", "average", "avg", "mean", "median", "mos", "dmos"),
-    *("ci", "ci95", "sd", "std", "stdev", "stddev", "deviation", "variance"),
+    *(
+        "ci",
+        "ci95",
+        "sd",
+        "std",
+        "stdev",
+        "stddev",
+        "deviation",
+        "variance",
+        "stderr",
+        "sos",
+        "confidence",
+        "rank",
+    ),
 }
 QUALIFIERS = {
     *("score", "rating", "points", "final", "grand", "overall", "standard", "dev", "95"),
-    *("low", "high", "lower", "upper", "n", "count", "min", "max", "var", "se", "rank", "place"),
+    *("low", "high", "lower", "upper", "n", "count", "min", "max", "var", "se", "opinion", "interval"),
 }
 """These could be names too, so alone they mark a summary only after another."""
 FEWEST_TO_SHOW_A_SUM = 3
 ROUNDING = 0.051
+USUAL_TOP = 10
+"""Of the scales that most people rate on."""
 
 
 def summary_columns(names: Mapping[int, str]) -> list[int]:
@@ -39,17 +54,26 @@ def summary_rows(names: Sequence[str]) -> int:
     return max((count for count, name in enumerate(last, 1) if _is_summary(name, False)), default=0)
 
 
-def summarises(cells: Floats) -> bool:
-    """Whether the last column is, whatever its name, the sum or the mean of the others."""
-    others, last = cells[:, :-1], cells[:, -1]
-    total, count = np.nansum(others, axis=1), np.count_nonzero(~np.isnan(others), axis=1)
-    told = count > 0
-    varied = np.fmax.reduce(others, axis=1, initial=-np.inf) > np.fmin.reduce(others, axis=1, initial=np.inf)
-    if np.count_nonzero(varied) < FEWEST_TO_SHOW_A_SUM:
-        return False
-    return any(
-        np.abs(last[told] - each).max() <= ROUNDING for each in (total[told], total[told] / count[told])
-    )
+def summing_up(cells: Floats) -> Mask:
+    """Whether each column is, whatever its name, the sum or the mean of those before it."""
+    before = np.column_stack([np.full(len(cells), np.nan), cells[:, :-1]])
+    total, count = np.nancumsum(before, axis=1), np.cumsum(~np.isnan(before), axis=1)
+    varied = np.fmax.accumulate(before, axis=1) > np.fmin.accumulate(before, axis=1)
+    fits = ((np.abs(cells - each) <= ROUNDING) | (count == 0) for each in (total, total / count.clip(1)))
+    found: Mask = np.any([each.all(axis=0) for each in fits], axis=0)
+    found &= varied.sum(axis=0) >= FEWEST_TO_SHOW_A_SUM
+    return found
+
+
+def unlike_the_rest(cells: Floats) -> Mask:
+    """The columns that leave the small scale, or the whole and half steps, that most others keep to."""
+    filled = ~np.isnan(cells)
+    is_large = 2 * (np.abs(cells) > USUAL_TOP).sum(axis=0) > filled.sum(axis=0)
+    is_fine = 2 * (2 * np.nan_to_num(cells, posinf=0, neginf=0) % 1 > 0).sum(axis=0) > filled.sum(axis=0)
+    half = filled.any(axis=0).sum() / 2
+    is_small = filled.any(axis=0) & ~(np.abs(cells) > USUAL_TOP).any(axis=0)
+    odd: Mask = (is_large & (is_small.sum() > half)) | (is_fine & (is_fine.sum() < half))
+    return odd
 
 
 def _is_summary(name: str, follows_one: bool) -> bool:

@@ -19,6 +19,13 @@ settle slowly, and its sweeps cost nothing."""
 PACE = 0.85
 """How far a message moves to its new value. At full pace, precise raters overshoot each other."""
 
+# Boards on which raters seldom meet
+
+OVERLAP_RAMP = (0, 10)
+"""The votes on an item that already has one. Without any, nobody can be shown to be inattentive."""
+LONE_RAMP = (0.9, 1.0)
+"""The busiest rater's share of the votes. A lone judge's noise cannot be told from the items' differences."""
+
 # Items
 
 ODD_ITEMS, IMAGINED_ITEMS = 0.02, 20
@@ -198,5 +205,7 @@ LARGE_MAJORITY_RAMP = (0.6, 0.7)
 
 IMAGINED_CRITERION_VARIANCE = 0.003
 """Of one imagined rating, so that ratings which add up exactly have a spread. It is that of 0.2 stars."""
+LEAST_OWN_VIEW = 0.1
+"""Of the scatter among a rater's criteria. So no number of them counts for more than eleven times one."""
 EASE_ROUNDS = 5
 """Of learning how far criteria differ in ease."""

@@ -42,7 +42,7 @@ def carry(path):
     from stream_app.ledger.records import Events, Round
     from tests.stream_app.ledger.test_replica import STARS, through_the_ledger
 
-    (log,) = read_logs(path)
+    (log,) = read_logs(path, repeats="latest")
     messages = [
         *map(msgspec.json.encode, log.as_events()),
         b'{"rater": "cy", "item": "a", "value": 3, "stake": 4}',

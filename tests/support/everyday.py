@@ -49,7 +49,7 @@ QUESTIONS = [
     ("rubric-wide", "", "no column for the value.*a value=NAME for each criterion$"),
     ("grid-ranks", "--grid", "could be ranks.*--rankings"),
     ("places", "", "--grid"),
-    ("sentinel", "", "99 and -1 could stand for no answer.*--values 99=,-1="),
+    ("sentinel", "", "-1 and 99 could stand for no answer.*--values -1=,99="),
     ("likert", "", "--values 'Strongly agree=N,Agree=N,Disagree=N'"),
     ("no-rater", "", "no column for the rater, among 'paper', 'rating': give --columns rater=- if"),
     ("cp1252", "", "line 2: this is not UTF-8.*--encoding cp1252"),

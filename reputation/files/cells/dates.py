@@ -65,6 +65,10 @@ def _midnight(date: str, day_first: bool) -> float | None:
     ordered = _DAY_OR_MONTH_FIRST.match(date)
     try:
         found = parse(date, default=_NO_YEAR, dayfirst=day_first and bool(ordered), tzinfos=_zone)
+        if (
+            found.year >= 2069 and str(found.year) not in date
+        ):  # POSIX's century for 70, whatever today's date
+            found = found.replace(year=found.year - 100)
         seconds = found.timestamp()
     except (ValueError, ArithmeticError, KeyError):
         return None

@@ -74,6 +74,12 @@ def as_ids(cells: Numbering, role: str, sheet: Sheet, line: Ints, blank: str | N
         alike = names.filter(names.str.to_lowercase().is_duplicated()).to_list()
         if alike := [name for name in alike if name.lower() == alike[0].lower()]:
             notify(f"{sheet.name}: took {listed(alike)} for different {role} ids, as their case differs")
+    if (
+        sheet.typed_by_hand
+        and blank is None
+        and (odd := names.filter(names.is_in(["NA", "nan", "NaN"]))).len()
+    ):
+        notify(f"{sheet.name}: took {quoted(odd[0])} for the id of one {role}, and not for a missing one")
     return Ids(names.to_list(), number)
 
 

@@ -16,6 +16,7 @@ DAY = 86400
 SERIAL_1970, SERIAL_2100 = 25569, 73051
 """Spreadsheets count days."""
 ISO = [f"%Y-%m-%d{gap}%H:%M:%S%.f{zone}" for gap in "T " for zone in ("", "Z", "%#z")] + ["%Y-%m-%d"]
+ISO += [f"%Y%m%dT%H%M%S%.f{zone}" for zone in ("", "Z", "%#z")]
 
 _DATE_AND_CLOCK = r"\d[-/.]\d+[-/.]\d.*\d:\d\d"
 

@@ -25,9 +25,9 @@ MOST_WORDS = 30
 
 _MEANING = re.compile(r"(.+?)=([^,=]*)(?:,|$)", re.DOTALL)
 _NUMBERED = re.compile(
-    r"([+-]?\d+(?:[.,]\d+)?)(?:st|nd|rd|th|\s*[-–:=.)(]\s*\(?[^\W\d].*|\s+[^\W\d]\D*)", re.DOTALL
+    r"([+-]?\d+(?:[.,]\d+)?)(?:(st|nd|rd|th)\b\D*|\s*%|\s*[-–:=.)(]\s*\(?[^\W\d].*|\s+[^\W\d]\D*)", re.DOTALL
 )
-"""`3rd`, `6: Lean yes` or `4 stars`, but not `3 or 4`."""
+"""`3rd`, `40%`, `6: Lean yes` or `4 stars`, but not `3 or 4`."""
 
 
 class Values:
@@ -57,6 +57,10 @@ class Values:
         else:
             pairs = _MEANING.findall(meanings)
         return cls({_key(cell): means.strip() for cell, means in pairs})
+
+    @property
+    def has_ordinals(self) -> bool:
+        return any(found[2] for word in self._guessed if (found := _NUMBERED.fullmatch(_key(word))))
 
     def read(self, cells: pl.Series, role: str, sheet: Sheet, line: pl.Series) -> pl.Series:
         """Numbers, with null where one is missing."""

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
@@ -12,7 +12,7 @@ import polars as pl
 from reputation.errors import InputError
 from reputation.files.headers import claims
 from reputation.files.roles import Roles
-from reputation.files.sheet import LINE, RETRACTS, Sheet, numbered
+from reputation.files.sheet import LINE, RETRACTS, Sheet, numbered, quoted
 from reputation.files.source import Source
 
 Record: TypeAlias = dict[str, Any]
@@ -63,12 +63,25 @@ def read_records(source: Source, roles: Roles) -> Records:
     rows = pl.concat(frames, how="diagonal_relaxed") if lines else pl.DataFrame()
     rows = pl.DataFrame([cells for cells in rows if cells.count()])
     if not (rows.width or rankings):
-        raise InputError(f"{source.name} is empty")
+        raise InputError(
+            f"{source.name} has no flat records: give one for each judgement, a line each or in an array"
+        )
+    if "type" in rows:
+        _check_types(rows["type"], bool(rankings), lambda row: f"{source.name}, {unit} {lines[row]}")
     if retracts and all(retracts) and "value" not in rows:
         rows = rows.with_columns(value=pl.lit(None, pl.String))
     marks = [pl.Series(LINE, lines, pl.UInt32), *[pl.Series(RETRACTS, retracts)] * any(retracts)]
     batches = [numbered(rows).with_columns(marks)] if rows.width else []
     return Records(Sheet(source.name, unit, rows.columns, rows.width, batches), rankings)
+
+
+def _check_types(types: pl.Series, has_rankings: bool, locate: Callable[[int], str]) -> None:
+    """Among the stream's own events, a mistyped retraction must not pass for a rating."""
+    if has_rankings or types.str.to_lowercase().is_in(["retraction", "ranking"]).any():
+        for row in (~types.is_in(["rating", "retraction"])).arg_true().head(1):
+            raise InputError(
+                f"{locate(row)}: the type is rating, retraction or ranking, not {quoted(types[row])}"
+            )
 
 
 def _names_an_item(record: Record, roles: Roles) -> bool:

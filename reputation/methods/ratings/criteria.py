@@ -14,7 +14,7 @@ from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import LinearOperator, cg
 
 from reputation.kernels.arrays import Floats, Ints, Singles
-from reputation.methods.constants import EASE_ROUNDS, FINEST_STEP, IMAGINED_CRITERION_VARIANCE
+from reputation.methods.constants import EASE_ROUNDS, FINEST_STEP, IMAGINED_CRITERION_VARIANCE, LEAST_OWN_VIEW
 from reputation.methods.statistics import pooled_variance
 from reputation.model.scale import NARROWEST, Scale
 from reputation.model.snapshot import Ratings
@@ -88,15 +88,17 @@ def criterion_ease(cells: Cells) -> Floats:
 
 
 def _completeness(item: Ints, vote: Ints, count: Ints, level: Floats) -> Singles:
-    """Each vote's precision beside that of one on the usual number of criteria, and never more than that.
+    """Each vote's precision beside that of most items' fullest vote, and never more than that.
 
     More criteria average out the scatter among a rater's ratings of an item, but not the rater's own view.
     """
     mean = np.bincount(vote, level) / count
     within = pooled_variance(level - mean[vote], len(count))
     between = pooled_variance(mean - (np.bincount(item, mean) / np.bincount(item))[item], item.max() + 1)
-    own_view = max(between - within * np.mean(1 / count), 0)
-    precision: Floats = (own_view + within / np.median(count)) / (own_view + within / count)
+    own_view = max(between - within * np.mean(1 / count), LEAST_OWN_VIEW * within)
+    np.maximum.at(fullest := np.zeros(item.max() + 1), item, count)
+    usual = np.quantile(fullest, 0.5, method="lower")
+    precision: Floats = (own_view + within / usual) / (own_view + within / count)
     return precision.clip(max=1).astype(np.float32)
 
 

@@ -40,7 +40,7 @@ def test_a_winner_is_an_id_a_side_or_a_draw(words, order):
 
 
 def test_an_id_in_the_row_comes_before_any_other_meaning():
-    [log] = logs_of(HEADER + "ann,b,a,a\nann,c,d,a\nann,c,tiepin,tiepin\nann,c,tie,tie\nann,c,d,tie\n")
+    [log] = logs_of(HEADER + "ann,b,a,a\nann,c,d,left\nann,c,tiepin,tiepin\nann,c,tie,tie\nann,c,d,tie\n")
     assert orders(log) == [["a", "b"], ["c", "d"], ["tiepin", "c"], ["tie", "c"], [["c", "d"]]]
 
 

@@ -55,6 +55,13 @@ def test_retractions_take_the_same_columns_and_dates_as_ratings(read):
     )
 
 
+@pytest.mark.parametrize("kind", ["Retraction", "ratng"])
+def test_a_mistyped_event_is_refused(read, kind):
+    rating = {"rater": "ann", "item": "a", "value": 4}
+    with pytest.raises(InputError, match=f"line 1: the type is .*, not '{kind}'"):
+        read(lines(rating | {"type": kind}, rating | {"type": "retraction"}))
+
+
 def test_so_do_rankings(read):
     [log] = read(
         lines({"type": "ranking", "who": "ann", "order": [1, 2], "time": "31 Jan 2024"}), columns="rater=who"

@@ -39,6 +39,25 @@ def test_a_pandas_pivot_is_a_grid():
         ("film,17,4,9\n" + MARKS, None, ("17", "Kite", 5)),
         (MARKS, "header=no", ("column 2", "Kite", 5)),
         ("Wein,17,4,9\n" + MARKS, "header=yes", ("17", "Kite", 5)),
+        (",video,a,b\n0,Kite,5,4\n1,Moss,1,2\n", None, ("a", "Kite", 5)),
+        ("film,Mos,Max\nKite,5,4\n", "skip=-", ("Mos", "Kite", 5)),
+        ("Listener,a,b,c\n" + MARKS, None, ("Kite", "a", 5)),
+        (
+            "film,a,b,Mean Opinion Score,Confidence Interval,Rank\nKite,5,4,4.5,0.3,1\n",
+            None,
+            ("a", "Kite", 5),
+        ),
+        (
+            "Respondent,Start,Rate each,,\n,,Kite,Moss,Reed\n114,03/14/2025 10:01,5,2,4\n",
+            None,
+            ("114", "Kite", 5),
+        ),
+        (
+            "ResponseId,Q1\nResponse ID,How good?\n"
+            '"{""ImportId"":""id""}","{""ImportId"":""QID1""}"\nR_1,5\n',
+            "rater=ResponseId",
+            ("R_1", "Q1", 5),
+        ),
         ("101,5,4,4\n102,1,2,2\n", None, ("column 2", "101", 5)),
         ("No.,a,b,c\n1,5,4,4\n2,1,2,2\n3,3,5,3\n", None, ("a", "1", 5)),
         ("Wer,a,b,c\n" + MARKS, "rater=Wer", ("Kite", "a", 5)),
@@ -72,6 +91,7 @@ def test_each_row_of_a_survey_is_by_one_rater(read):
         ("film,ann,bo\na,2,1\nb,1,\nc,3,2\n", True),
         ("Wer,a,b,c\nann,2,1,3\nbo,1,,2\n", True),
         ("voter,a,b,c\nann,2nd,1st,3rd\nbo,1st,,2nd\n", True),
+        ("voter,Your 2nd choice,Gold,Rank the talks [3rd]\nann,a,b,c\nbo,c,a,\n", None),
         ("Wer,Second choice,First choice,Third choice,Why\nann,a,b,c,so\nbo,c,a,,\n", None),
     ],
 )
@@ -81,6 +101,19 @@ def test_a_grid_of_ranks_or_of_places_gives_rankings(read, text, rankings):
         ("ann", ["b", "a", "c"]),
         ("bo", ["a", "c"]),
     ]
+
+
+def test_zeros_among_ranks_are_asked_about(read):
+    text = "voter,a,b,c,d\nann,1,2,0,0\n"
+    with pytest.raises(InputError, match="--values 0= if"):
+        read(text, grid=True, rankings=True)
+    assert read(text, grid=True, rankings=True, values="0=")[0].events[0].order == ["a", "b"]
+
+
+@pytest.mark.parametrize("first", ["Project 1", "Hotel", "Rating", "A"])
+def test_a_forms_first_question_is_an_item_whatever_its_name(read, first):
+    rows = "".join(f"2025-03-14 10:0{row},{5 - row},{row % 2 + 1}\n" for row in range(3))
+    assert read(f"Timestamp,{first},Spa\n" + rows, grid=True)[0].items == [first, "Spa"]
 
 
 def test_orders_are_ratings_if_the_user_says_so(read):
@@ -94,12 +127,19 @@ def test_orders_are_ratings_if_the_user_says_so(read):
     ("text", "message"),
     [
         ("film,ann,bo\nheat,4,3\nalien,2,good\n", "line 3: the value 'good'"),
-        (
-            "film,ann,bo,Why\nheat,4,3,long\n",
-            "only words under 'Why': leave them out with --columns skip=Why",
-        ),
+        ("film,ann,bo,Why\nheat,4,3,long\n", "under 'Why' are unlike.*--columns skip=Why"),
+        ("film,a,b,c,Age,Fehler\nx,4,5,3,31,0.21\ny,1,2,2,58,0.4\n", "--columns skip=Age,skip=Fehler, or"),
+        ("film,a,b,Punkte,c\nx,4,5,9,1\ny,1,2,3,4\nz,3,5,8,2\n", "--columns skip=Punkte, or"),
+        ("film,a,,c\n" + MARKS, "column 3 has no name"),
+        ("Subject,a,b,c\n" + MARKS, "--columns rater=Subject or --columns item=Subject"),
+        ("judge,Choice 1,Choice 2,Choice 3\n" + MARKS, "its numbers could be items"),
+        ("voter,a,b,c\nann,0,1,2\nbo,2,0,1\n", "could be ranks"),
+        ("voter,a,b,c,d\nann,1,2,0,0\nbo,0,1,2,0\n", "could be ranks"),
         ("film,ann,ann\nheat,4,5\n", "'ann' heads 2 columns"),
-        ("film,a,b,Schnitt\nx,4,5,4.5\ny,1,2,1.5\nz,3,5,4\n", "'Schnitt', sums up.*--columns skip=Schnitt"),
+        (
+            "film,a,b,Schnitt\nx,4,5,4.5\ny,1,2,1.5\nz,3,5,4\n",
+            "'Schnitt' are unlike the others, or sum them up.*--columns skip=Schnitt",
+        ),
         ("film,a,b,c\n" + MARKS + "Summe,9,11,9\n", "line 5: it sums up the rows above"),
         ("voter,a,b,c\nann,1,2,3\nbo,3,1,2\ncy,1,1,3\n", "could be ranks"),
         ("film,ann,bo\na,1,3\nb,2,1\nc,3,2\n", "could be ranks"),

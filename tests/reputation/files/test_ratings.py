@@ -149,7 +149,11 @@ def test_columns_settle_what_is_ambiguous(read, text, columns):
         ("1::2::3::1365029107\n", None, "took its columns for rater,item,value,time"),
         ("ann,heat,4\n", None, "took its columns for rater,item,value"),
         ("ann,heat,4\n\n" + CLEAN, None, "lines above the header, taken for a title: 1"),
-        ("ann,heat,five\n" + BODY, "rater,item,value", "took 'ann,heat,five' for the header"),
+        (
+            "ann,heat,five\n" + BODY,
+            "rater,item,value",
+            "took 'ann,heat,five' for the header, unless --columns header=no",
+        ),
     ],
 )
 def test_every_guess_is_told(read, text, columns, note):

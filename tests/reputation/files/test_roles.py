@@ -1,5 +1,6 @@
 """Which column takes which role, and what is asked when that is in doubt."""
 
+import json
 import re
 import shlex
 
@@ -42,8 +43,13 @@ def test_a_name_with_two_meanings_or_a_weaker_claim_gives_way(read, header):
         ("judge,system,task_id,score\nann,a,p,4\n", 2),
         ("user_id,Reviewer Name,item,value\n1,ann,a,4\n", 2),
         ("worker,Title,Input.clip,rating\nann,x,a,4\nann,y,b,4\n", 2),
-        ("worker,task,left,right,score,label\nann,t,a,b,4,a\n", 2),
-        ("model_a,model_b,response_a,response_b,winner\na,b,c,d,tie\n", 2),
+        ("user,title,rating,response\nann,a,4,Thanks\n", 2),
+        ("judge,team,score,paper\nann,a,4,x\nann,b,4,y\nbo,b,4,z\n", 2),
+        ("worker,Title,Input.url,rating\nann,x,a,4\nann,y,b,4\n", 2),
+        ("user,movie,vote,won,lost\nann,a,4,3,1\n", 2),
+        ("judge,item,Score (look),Score (taste)\nann,a,4,5\n", 3),
+        ("winner,loser,count\nx,y,90\n", 1),
+        ("model_a,model_b,system_a,system_b,winner\na,b,c,d,tie\n", 2),
         ('judge,item,"Why, then",score\nann,a,x,4\nann,a,y,5\n', 1),
         ("judge,item,criterion,row,run,score\nann,a,c,1,x,4\nann,a,c,2,y,5\nbo,a,c,3,x,5\n", 1),
     ],
@@ -71,6 +77,11 @@ def test_every_option_that_a_question_offers_settles_it(read, text, options):
         ("Wein,Note\na,4\n", "'Note': give --columns rater=-,item=NAME,value=NAME if [a-z ]*$"),
         ("film,ann,bo\nheat,4,5\n", "or give --grid"),
         ("rater,item\nann,a\n", "it has too few columns"),
+        ("home,away,winner\na,b,a\n", "--columns left=NAME,right=NAME$"),
+        ("white,black,result\na,b,a\n", "--columns left=NAME,right=NAME,winner=NAME for comparisons"),
+        ("task,model_a,model_b,rating\nt,a,b,4\n", "could compare two items or judge one"),
+        ("judge,team,score\nann,a,1st\nann,b,2nd\n", "--rankings if 1 is first"),
+        ("left,right,winner\na,b,1\n", "--values 1=left"),
         ("left,right,Sieger\na,b,a\n", "--columns winner=NAME$"),
     ],
 )
@@ -86,7 +97,8 @@ def test_only_what_can_work_is_advised(read, text, advice):
         ("Item 1,Item 2,Choice\nx,y,Item 2\nx,y,NA\n", {}),
         ("left_image,right_image,result\ny,x,y\n", {}),
         ("A,B,preferred\nx,y,b\n", {}),
-        ("chosen,rejected\ny,x\n", {}),
+        ("chosen,rejected\ny,x\ny,NA\n", {}),
+        ("player1,player2,winner,draw\nx,y,y,no\n", {}),
         ("judge,candidate_chosen,candidate_not_chosen\nann,y,x\n", {}),
         ("Links,Rechts,Sieger\nx,y,2\n", {"columns": "left,right,winner", "values": "1=left,2=right"}),
     ],
@@ -94,6 +106,19 @@ def test_only_what_can_work_is_advised(read, text, advice):
 def test_comparisons_are_known_by_their_columns(read, text, options):
     [log] = read(text, **options)
     assert [event.order for event in log.events] == [["y", "x"]]
+
+
+def test_a_column_of_ties_overrules_the_winner(read):
+    [log] = read("winner,loser,tie\nx,y,True\nx,y,0\n")
+    assert [event.order for event in log.events] == [[["x", "y"]], ["x", "y"]]
+    text = "model_a,model_b,winner_model_a,winner_tie\nx,y,0,1\nx,y,0,0\n"
+    [log] = read(text, columns="winner=winner_model_a", values="1=left,0=right")
+    assert [event.order for event in log.events] == [[["x", "y"]], ["y", "x"]]
+
+
+def test_letters_are_sides_throughout_once_one_row_shows_it(read):
+    [log] = read("left,right,winner\nC,A,A\nC,B,A\n")
+    assert [event.order for event in log.events] == [["C", "A"], ["C", "B"]]
 
 
 def test_several_columns_may_make_up_a_criterion(read):
@@ -121,6 +146,30 @@ def test_a_tenth_of_the_rows_may_be_changes_of_mind_but_no_more(read):
         read("rater,item,value\n" + "".join(rows[1:]).replace("r0", "r1"))
 
 
+def test_neither_a_retraction_nor_an_excluded_rater_changes_what_is_asked_of_the_rest(read):
+    events = [{"rater": "ann", "item": "a", "value": 1, "run": run} for run in range(3)]
+    text = "\n".join(map(json.dumps, [*events, {"type": "retraction", "rater": "bo", "item": "a"}]))
+    with pytest.raises(InputError, match="with --columns criterion=run, or only"):
+        read(text)
+    assert len(*read("rater,item,value\nbot,a,1\nbot,a,1\nann,a,4\n", exclude="bot")) == 1
+
+
+def test_a_first_rating_has_the_same_criterion_whether_or_not_it_is_repeated(read):
+    assert read("rater,item,value\nann,a,4\n", repeats="all")[0].criterion.tolist() == ["1"]
+
+
+def test_anonymous_ids_stay_as_stored_boards_have_them(read):
+    assert read("item,value\na,4\n", columns="rater=-")[0].raters == ["anonymous-10600720169958405504"]
+
+
+def test_a_dated_anonymous_row_keeps_its_rater_in_any_export(read):
+    whole, later = (
+        read("item,value,time\n" + rows, columns="rater=-")[0].raters
+        for rows in ("a,1,5\na,1,9\n", "a,1,9\n")
+    )
+    assert whole[1:] == later != whole[:1]
+
+
 def test_all_repeats_count_beside_criteria_and_among_rankings(read):
     [log] = read("rater,item,criterion,value\nann,a,idea,4\nann,a,idea,5\nann,a,,1\n", repeats="all")
     assert log.criterion.tolist() == ["idea", "idea / 2", "1"]
@@ -131,11 +180,10 @@ def test_all_repeats_count_beside_criteria_and_among_rankings(read):
 
 
 @given(st.lists(st.tuples(st.sampled_from("ab"), st.integers(1, 2)), min_size=2, max_size=8))
-def test_an_anonymous_row_keeps_its_rater_in_a_longer_file_and_in_no_other(rows):
+def test_an_anonymous_row_has_a_rater_that_no_other_file_has(rows):
     def raters(rows):
         (log,) = read_logs(pl.DataFrame(rows, ["item", "value"], orient="row"), columns="rater=-")
         return [log.raters[number] for number in log.rater]
 
     assert len(set(raters(rows))) == len(rows)
-    assert raters(rows[:-1]) == raters(rows)[:-1]
-    assert not set(raters([("c", 1), *rows])) & set(raters(rows))
+    assert not set(raters(rows[:-1])) & set(raters(rows))

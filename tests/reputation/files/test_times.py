@@ -31,6 +31,7 @@ SPELLINGS = [
     "2024-01-31 20:00:00 +0530",
     "2024-01-31 14:30:00 UTC",
     "2024-01-31 14:30",
+    "20240131T143000Z",
     "2024/01/31 14:30:00",
     "31/01/2024 14:30",
     "31.01.24 14:30",
@@ -55,6 +56,10 @@ def test_spellings_may_be_mixed(times):
 @pytest.mark.parametrize("cell", ["2024-01-31", "20240131", "31 Jan 2024", "01 31, 2024", "1/31/24 12:00 AM"])
 def test_a_date_is_its_midnight(times, cell):
     assert times(cell) == [MIDNIGHT]
+
+
+def test_a_year_of_two_digits_has_the_same_century_whenever_it_is_read(times):
+    assert times("1/31/70") == [30 * 86400]
 
 
 def test_a_missing_time_is_none(times):

@@ -73,6 +73,23 @@ def test_a_lone_judges_interval_allows_for_the_scatter_of_their_ratings():
     assert (items["high"] - items["low"]).min() > 3
 
 
+def test_a_lone_judges_pass_rates_are_near_their_scores():
+    random, rates = np.random.default_rng(0), np.linspace(0.9, 0.2, 8)
+    rows = [
+        (0, i, prompt, float(random.random() < rate)) for i, rate in enumerate(rates) for prompt in range(500)
+    ]
+    assert score(rows, "0:1:1").items["score"].to_list() == pytest.approx(rates, abs=0.07)
+
+
+def test_two_spot_checks_seldom_overturn_a_judge_of_every_prompt():
+    def winner(random):
+        seen = [(0, prompt) for prompt in range(200)] + [(1, 0), (2, 1)]
+        rows = [(j, i, c, 7 - i / 2 + random.normal()) for j, c in seen for i in range(4)]
+        return score(rows, "0:14", methods="calibrated").items["item"][0]
+
+    assert [winner(np.random.default_rng(seed)) for seed in range(30)].count("0") >= 26
+
+
 def test_a_judge_who_saw_one_criterion_counts_for_less_than_those_who_saw_all():
     rows, _, truth = contest(2, judges=2, criteria=20)
     kinder = [("late", 0, criterion, value + 1.5) for criterion, value in enumerate(truth[0].clip(0, 8))]

@@ -28,7 +28,7 @@ def fit(ratings: Ratings, definition: Definition) -> Fit:
     full = None if ratings.by_criterion is None else placed(ratings.completeness, poll.vote)
     model, held = Model(poll.votes, coordination.kept, full), coordination.findings
     levels, notes = allow_for_parts(poll.votes, model.scores())
-    score, low, high = on_scale(levels if ratings.by_criterion is None else _with_scatter(ratings, levels))
+    score, low, high = on_scale(_widened(levels, ratings, model))
     result = Fit(
         score,
         low=np.minimum(low, score),
@@ -48,8 +48,13 @@ def fit(ratings: Ratings, definition: Definition) -> Fit:
     return coordination.applied(result, Cleared(one_cleared[0], *all_cleared[1:]))
 
 
-def _with_scatter(votes: Ratings, levels: Floats) -> Floats:
-    """An interval is no narrower than its votes' own scatter allows. A lone judge has no other check."""
-    reach = Z_90 * np.sqrt(np.bincount(votes.item, votes.scatter)) / votes.item_count
-    score, low, high = levels
+def _widened(levels: Floats, ratings: Ratings, model: Model) -> Floats:
+    """Raters' disagreement shows how far they can be believed, and a lone judge has nobody to disagree with.
+
+    So a third of the variance may be their own view, and no less than their criteria's scatter is noise.
+    """
+    variance = model.crowd.lone * model.crowd.usual / ratings.item_count
+    if ratings.by_criterion is not None:
+        variance += np.bincount(ratings.item, ratings.scatter) / ratings.item_count**2
+    (score, low, high), reach = levels, Z_90 * np.sqrt(variance)
     return np.array([score, np.minimum(low, score - reach), np.maximum(high, score + reach)])

@@ -15,6 +15,7 @@ from reputation.kernels.compiled import compiled, compiler, in_place
 from reputation.methods import constants
 from reputation.methods.fit import Flag
 from reputation.methods.ratings.calibrated.crowd import Crowd
+from reputation.methods.statistics import ramp
 from reputation.methods.votes import Votes, span
 
 
@@ -62,7 +63,7 @@ def judge_attention(votes: Votes, crowd: Crowd) -> Attention:
     _classify(likelihood, ends - ends[0], prior / prior.sum())
     chances = np.zeros((3, len(stratum)))
     chances[:, raters] = np.add.reduceat(likelihood[: Habit.ATTENTIVE], [0, Habit.EXTREME, Habit.CONTRARY])
-    constant, random, contrary = chances
+    constant, random, contrary = chances * ramp(len(votes.item) - votes.n_items, constants.OVERLAP_RAMP)
     return Attention(random * (1 - _faction(votes, random, crowd)), constant, contrary)
 
 

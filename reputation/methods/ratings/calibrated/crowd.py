@@ -10,8 +10,9 @@ import numpy as np
 
 from reputation.kernels.arrays import Floats, Ints, Singles
 from reputation.kernels.compiled import compiled, in_place, summing
-from reputation.methods.constants import CROWD_SWEEPS, EFFORT, IMAGINED_VARIANCE, MOST_ALLOWANCE
+from reputation.methods.constants import CROWD_SWEEPS, EFFORT, IMAGINED_VARIANCE, LONE_RAMP, MOST_ALLOWANCE
 from reputation.methods.ratings.calibrated.population import PRECISION, PULL, Population, learn, posterior
+from reputation.methods.statistics import ramp
 from reputation.methods.votes import Votes, per_item, weighted_mean
 
 
@@ -51,13 +52,17 @@ class Crowd:
         self.board = _Board(Population(centre, usual), Population(0.0, usual), usual, 1 / (2 * usual), 0.0)
         self.items, self.raters = np.empty((votes.n_items, 2)), np.empty((len(votes.experience), 2))
         """Beliefs about qualities and biases."""
+        self.lone = ramp(votes.experience.max() / len(weight), LONE_RAMP)
+        """How far the board is one judge's, who is then taken at their word."""
         self.refit(weight)
 
     def refit(self, weight: Singles) -> None:
         """Go on from the last fit, with new weights for the votes."""
         self.standing = standing_of(self._votes, weight)
         beliefs, rounds = (self.items, self.raters, self.standing), sweeps(len(weight), CROWD_SWEEPS)
-        self.board = _fit(self._votes, weight, self.board, self.usual, rounds, self.cavities, *beliefs)
+        self.board = _fit(
+            self._votes, weight, self.board, self.usual, self.lone, rounds, self.cavities, *beliefs
+        )
 
     @property
     def bias(self) -> Floats:
@@ -101,6 +106,7 @@ def _fit(
     weight: Singles,
     board: _Board,
     usual: float,
+    lone: float,
     rounds: int,
     cavities: Cavities,
     items: Floats,
@@ -125,7 +131,8 @@ def _fit(
         total, squares, freedom, doubt, bias = _judge(
             votes, weight, biases, noise, raters, standing, cavities
         )
-        noise = max((squares + usual / 10) / (freedom + 1), votes.step**2 / 24)
+        learned = (squares + usual / 10) / (freedom + 1)
+        noise = max(learned + lone * (usual / 10 - learned), votes.step**2 / 24)
         precision, mean_bias = 1 / (noise + doubt / total), bias / total
         _hear_items(votes, weight, cavities.bias, precision, mean_bias, items)
     return _Board(learn(items, every_item, qualities, usual), biases, noise, precision, mean_bias)

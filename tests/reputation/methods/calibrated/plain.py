@@ -91,7 +91,11 @@ def fit_crowd(r, i, y, step, w, before):
         m.bias, m.bias_doubt = posterior(m.biases, total(r, told)[r] - told, total(r, pull)[r] - pull)
         share = m.noise / (m.noise + m.doubt + m.bias_doubt)
         squares = w @ (share * (y - m.quality - m.bias)) ** 2
-        m.noise = max((squares + m.usual / 10) / (w @ share + 1), step**2 / 24)
+        lone, learned = (
+            ramp(np.bincount(r).max() / len(r), c.LONE_RAMP),
+            (squares + m.usual / 10) / (w @ share + 1),
+        )
+        m.noise = max((1 - lone) * learned + lone * m.usual / 10, step**2 / 24)
         m.precision, m.level = (
             1 / (m.noise + np.average(m.bias_doubt, weights=w)),
             np.average(m.bias, weights=w),
@@ -144,6 +148,7 @@ def attention(r, i, y, step, crowd):
                 these.sum() + c.IMAGINED_RATERS
             )
 
+    chance = chance * ramp(len(i) - i.max() - 1, c.OVERLAP_RAMP)
     random = chance[:, :3].sum(axis=1)
     w = (random * (random > 1e-3))[r]
     gap = w * (y - centre - y_mean[r])

@@ -51,10 +51,13 @@ def test_one_top_rating_does_not_top_the_board(raters):
     assert (fit.high - fit.low).argmax() == 300
 
 
-@pytest.mark.parametrize(("items", "least"), [(20, 0.3), (200, 0.3), (5000, 0.15)])
-def test_a_lone_rater_is_partly_believed(items, least):
+@pytest.mark.parametrize("items", [4, 20, 5000])
+def test_a_lone_rater_is_taken_at_their_word_but_with_wide_intervals(items):
     board = Board.dense(np.random.default_rng(0).normal(3, 1, (1, items)))
-    assert least < np.polyfit(board.value, board.fit().estimate, 1)[0] < 0.7
+    fit = board.fit()
+    assert 0.75 < np.polyfit(board.value, fit.estimate, 1)[0] <= 1
+    assert np.median(fit.high - fit.low) > board.value.std()
+    assert not fit.flags.any()
 
 
 def test_an_item_is_not_punished_for_its_harsh_raters():
