@@ -160,7 +160,7 @@ class _Grid:
             recurs = any(column.cast(pl.String).is_in(each.implode()).any() for each in others)
             return not recurs and (is_distinct or is_named)
         if 2 * len(own) <= column.count():
-            return Values().reads_none(column) or is_distinct
+            return is_distinct or (Values().reads_none(column) and (is_named or not self._is_form))
         low, high = np.nanmin(rest), np.nanmax(rest)
         is_beyond = not 2 * low - high <= np.median(own) <= 2 * high - low
         if is_named and not self._is_form:

@@ -142,8 +142,8 @@ class _Chooser:
         sheet, chosen = self._sheet, bids[0][2]
         if best.tier == Tier.WEAK:
             others = [at for at in self._free() if not claims(self._header[at])]
-            if role == "item" and others and len(sheet.opening) > 1 == _distinct(sheet, chosen):
-                return  # Such as the title of a crowd's job.
+            if best.stem == "title" and others and len(sheet.opening) > 1 == _distinct(sheet, chosen):
+                return  # It is that of a crowd's job.
             rivals += [(role, at) for at in others if mentions(self._header[at], role)]
         elif role == "item" and best.tier == Tier.USUAL and best.form:  # `paper` may be a `team`'s link.
             weak = (at for claim, _, at in bids if claim.tier == Tier.WEAK)
@@ -179,12 +179,7 @@ class _Chooser:
             advice.append(f"give --columns rater=-{rest} if each row is by a different rater")
         if "item" in missing and self._has("winner") and len(free) > 1:
             advice.append(f"give --columns left={name},right={name},winner={name} for comparisons")
-        elif (
-            "item" in missing
-            and not self._given
-            and len(missing) > 1
-            and len(numeric) > max(len(free) // 2, 1)
-        ):
+        elif not self._given and len(missing) > 1 and len(numeric) > max(len(free) // 2, 1):
             advice.append("give --grid for a sheet of items by raters")
         return Question(problem, ", or ".join(advice) or "it has too few columns")
 

@@ -16,6 +16,7 @@ from reputation.files.repeats import check_repeats, keep_repeats
 from reputation.files.roles import Roles, below_header
 from reputation.files.rows import read_rows
 from reputation.files.sheet import Notify, Question, Sheet
+from reputation.files.summaries import without_summary_criteria
 from reputation.model.logs import Log
 from reputation.model.table import Ids, Table
 
@@ -32,6 +33,8 @@ def sheet_logs(
     else:
         layout = long_layout(sheet, roles, notify)
     rows = read_rows(sheet, layout, values, options.board, roles.dates, notify)
+    if layout.criteria and not roles.lacks("skip"):
+        rows = without_summary_criteria(rows, sheet.name, notify)
     if "rater" not in layout.roles:
         rows = rows.with_columns(rater=anonymous_raters(rows))
         if not roles.lacks("rater"):

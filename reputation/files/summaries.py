@@ -1,4 +1,4 @@
-"""What people keep in a grid beside its judgements: totals, means, intervals and the like."""
+"""What people keep beside their judgements: totals, means, intervals and the like."""
 
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
@@ -6,7 +6,9 @@ from itertools import takewhile
 import numpy as np
 
 from reputation.files.headers import words
+from reputation.files.sheet import Notify, listed
 from reputation.kernels.arrays import Floats, Mask
+from reputation.model.table import Table
 
 STATISTICS = {
     *("total", "totals", "sum", "average", "avg", "mean", "median", "mos", "dmos"),
@@ -21,13 +23,13 @@ STATISTICS = {
         "variance",
         "stderr",
         "sos",
-        "confidence",
+        "interval",
         "rank",
     ),
 }
 QUALIFIERS = {
     *("score", "rating", "points", "final", "grand", "overall", "standard", "dev", "95"),
-    *("low", "high", "lower", "upper", "n", "count", "min", "max", "var", "se", "opinion", "interval"),
+    *("low", "high", "lower", "upper", "n", "count", "min", "max", "var", "se", "opinion", "confidence"),
 }
 """These could be names too, so alone they mark a summary only after another."""
 FEWEST_TO_SHOW_A_SUM = 3
@@ -52,6 +54,16 @@ def summary_rows(names: Sequence[str]) -> int:
     """How many of the last rows are summaries."""
     last = list(takewhile(lambda name: _is_summary(name, follows_one=True), reversed(names)))
     return max((count for count, name in enumerate(last, 1) if _is_summary(name, False)), default=0)
+
+
+def without_summary_criteria(rows: Table, name: str, notify: Notify) -> Table:
+    """A rubric with a row for each criterion may have one for the total too."""
+    criteria = set(rows.criterion.tolist()) - {None}
+    totals = sorted(each for each in criteria if _is_summary(each, False))
+    if not totals or len(totals) == len(criteria):
+        return rows
+    notify(f"{name}: left out {listed(totals)}, taken for summaries")
+    return rows.take(np.flatnonzero(~np.isin(rows.criterion, totals)))
 
 
 def summing_up(cells: Floats) -> Mask:

@@ -131,6 +131,12 @@ def test_several_columns_may_make_up_a_criterion(read):
     ]
 
 
+def test_a_rubrics_total_is_no_criterion(read):
+    text = "judge,item,criterion,score\nann,a,Idea,4\nann,a,Confidence,5\nann,a,Total,9\n"
+    assert read(text)[0].criterion.tolist() == ["Idea", "Confidence"]
+    assert len(*read(text, columns="skip=-")) == 3
+
+
 def test_a_rater_has_a_ranking_for_each_criterion(read):
     [log] = read("judge,criterion,item,rank\nann,taste,a,1\nann,taste,b,2\nann,look,b,1\nann,look,a,2\n")
     assert [(event.list, event.order) for event in log.events] == [
