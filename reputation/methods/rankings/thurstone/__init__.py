@@ -5,6 +5,7 @@ impressions in order. Every fit starts cold: where the crowd has camps the model
 and a warm start would keep whichever came first.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -46,19 +47,21 @@ def expertise(noise: Floats) -> Floats:
 def _safely(layout: Layout, free: Guard) -> Fit:
     parts = layout.components
     poll, vote = poll_rankings(parts.lists)
-    coordination = Coordination(poll, search_components(poll, parts))
     # Copies cannot vouch for each other. They share one expert's pull, or each have an ordinary rater's.
     most_pull, own = np.ones_like(free.most_pull), ~layout.passing
     most_pull[layout.rater[own]] = np.maximum(MOST_PULL / count_copies(poll.votes, own), 1)
-    guard, findings = free._replace(most_pull=most_pull, wildest=WILDEST_PLACE), coordination.findings
-    if not findings.kinds:
-        return coordination.applied(_conclude(layout, place(layout, guard)))
+    guard = free._replace(most_pull=most_pull, wildest=WILDEST_PLACE)
+    with ThreadPoolExecutor(1) as helper:  # The fit that clears every case need not wait for them.
+        suspicions, trusting = helper.submit(search_components, poll, parts), place(layout, guard)
+    coordination = Coordination(poll, suspicions.result())
+    if not (findings := coordination.findings).kinds:
+        return coordination.applied(_conclude(layout, trusting))
     # A list is one judgement, so it is held back as far as any of its entries is.
     kept = np.minimum.reduceat(coordination.kept[vote], parts.lists.start[:-1], dtype=float)
     held = _conclude(layout, place(layout, guard._replace(weight=kept)))
-    # One more fit clears every case. Each is credited with its share of what is held back on the item.
+    # Each case is credited with its share of what is held back on the item.
     item, size = findings.target_item, np.bincount(findings.target, findings.held)
-    score, cleared = held.estimate[item], place(layout, guard).score[item]
+    score, cleared = held.estimate[item], trusting.score[item]
     alone = score + (cleared - score) * size / np.bincount(item, size)[item]
     return coordination.applied(held, Cleared(alone, cleared, cleared))
 

@@ -20,6 +20,8 @@ class Layout:
     in_graph: Mask
     """Per list."""
     pairs: Pairs
+    paired: Ints
+    """Per pair: its list."""
     raters: Grouping
     """One pair says nothing of its rater's noise. So here, all in a component who gave no more are one."""
     rater: Ints
@@ -40,9 +42,9 @@ class Layout:
         lists = replace(lists, rater_key=np.arange(len(raters.component)), rater=rater[lists.rater])
         in_graph = telling & ~is_pair
         graph, ties = Graph.of(only(lists, in_graph)), np.flatnonzero(~telling & (length > 2))
-        pairs = Pairs.of(lists, np.flatnonzero(is_pair), ties, lists.n_items + graph.n_cuts)
+        pairs, paired = Pairs.of(lists, np.flatnonzero(is_pair), ties, lists.n_items + graph.n_cuts)
         unnamed = raters.component[np.append(graph.rater[len(graph.lists.item) :], lists.rater[ties])]
-        return cls(components, graph, in_graph, pairs, raters, rater, passing, unnamed, paper)
+        return cls(components, graph, in_graph, pairs, paired, raters, rater, passing, unnamed, paper)
 
     @property
     def items(self) -> Grouping:

@@ -5,14 +5,13 @@ The margin is a multiple of their noise, so that calling many draws does not mak
 """
 
 import math
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from reputation.kernels.arrays import Floats, Ints, Mask, Records, gather_runs
-from reputation.kernels.compiled import in_place, prefetch
+from reputation.kernels.compiled import in_place
 from reputation.methods.rankings.thurstone.messages import draw_evidence, evidence, message
-from reputation.methods.votes import AHEAD
 from reputation.model.snapshot import Rankings
 
 JUDGE = np.dtype(
@@ -35,30 +34,50 @@ class Pairs(NamedTuple):
     item. That is linear and favours no member. Such draws teach nothing of the margin or the noise.
     """
 
-    first: Ints
-    second: Ints
     drawn: Mask
     rater: Ints
-    of_list: Ints
+    first: Ints
+    second: Ints
 
     @classmethod
-    def of(cls, lists: Rankings, pairs: Ints, ties: Ints, first_hub: int) -> Self:
-        """`pairs` and `ties` are lists of two items and of more."""
-        drawn = lists.rank[lists.start[pairs]] == lists.rank[lists.start[pairs] + 1]
-        pairs = np.append(pairs.compress(~drawn), pairs.compress(drawn))  # So the processor can foresee them.
+    def of(cls, lists: Rankings, pairs: Ints, ties: Ints, first_hub: int) -> tuple[Self, Ints]:
+        """`pairs` and `ties` are lists of two items and of more. With the result comes each row's list."""
         top, (start, members) = lists.start[pairs], gather_runs(lists.start, ties)
         tie = np.arange(len(ties)).repeat(np.diff(start))
         of_list = np.append(pairs, ties[tie])
-        first = np.append(lists.item[top], lists.item[members]).astype(np.uint32)
-        second = np.append(lists.item[top + 1], first_hub + tie).astype(np.uint32)
-        drawn = np.arange(len(of_list)) >= np.count_nonzero(~drawn)
-        return cls(first, second, drawn, lists.rater[of_list].astype(np.uint32), of_list)
+        drawn = np.append(lists.rank[top] == lists.rank[top + 1], np.ones(len(tie), bool))
+        first, second = lists.item[np.append(top, members)], np.append(lists.item[top + 1], first_hub + tie)
+        return cls(
+            drawn, *(each.astype(np.uint32) for each in (lists.rater[of_list], first, second))
+        ), of_list
+
+    def merged(self, weight: Floats) -> tuple["Pairs", Floats, Floats]:
+        """The distinct rows, and the weight and number of each. Only rows of full weight are merged.
+
+        An arena with one judge or none has few distinct votes, however many it has in all.
+        """
+        shape = [int(column.max(initial=0)) + 1 for column in self]
+        alike = (weight == 1) & (math.prod(shape) < 2**63)  # Each row must fit in one number.
+        key: Any = np.zeros(len(weight), np.int64)
+        for column, size in zip(self, shape, strict=True):
+            key = key * size + column
+        key, count = np.unique(key[alike], return_counts=True)
+        apart, columns = np.flatnonzero(~alike), list[Any]()
+        for column, size in zip(self[::-1], shape[::-1], strict=True):
+            key, part = np.divmod(key, size)
+            columns.insert(0, np.append(part.astype(column.dtype), column[apart]))
+        return (
+            Pairs(*columns),
+            np.append(np.ones(len(key)), weight[apart]),
+            np.append(count, np.ones(len(apart))),
+        )
 
 
 @in_place
 def hear_pairs(
     pairs: Pairs,
     weight: Floats,
+    count: Floats,
     wildest: float,
     items: Floats,
     judges: Records,
@@ -71,7 +90,6 @@ def hear_pairs(
     `opposition` gathers, for each named item, the sum of its opponents' positions and their number.
     """
     for pair in range(len(weight)):
-        prefetch(judges, pairs.rater[min(pair + AHEAD, len(weight) - 1)])
         one, other, judge = pairs.first[pair], pairs.second[pair], judges[pairs.rater[pair]]
         if not judge.active:
             continue
@@ -94,16 +112,16 @@ def hear_pairs(
         for part in range(2):
             sent[pair, part] += judge.pace * (share * to_one[part] - sent[pair, part])
             sent[pair, 2 + part] += judge.pace * (share * to_other[part] - sent[pair, 2 + part])
-            heard[one, part] += sent[pair, part]
-            heard[other, part] += sent[pair, 2 + part]
+            heard[one, part] += count[pair] * sent[pair, part]
+            heard[other, part] += count[pair] * sent[pair, 2 + part]
         if not named:
             continue
 
-        counts, push = weight[pair], judge.margin * widen
+        counts, push = count[pair] * weight[pair], judge.margin * widen
         up, down = noise * slope**2 + max(push, 0.0), noise * curvature + max(-push, 0.0)
         judge.up += counts * up
         judge.down += counts * down
-        judge.squares += (counts * (up - down) / 2) ** 2
+        judge.squares += counts * weight[pair] * (up - down) ** 2 / 4
         judge.information += counts * curvature * (lead**2 + doubt) * (noise / (doubt + noise)) ** 2 / 4
         judge.widen += counts * push
         judge.stiffness += counts * judge.margin**2 * (widen**2 + curvature - slope**2)

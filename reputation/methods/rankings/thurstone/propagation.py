@@ -38,8 +38,8 @@ class Propagation:
         self._items = np.tile([1.0, 0.0], (len(self._component), 1))
         self._mean, self._expected = np.zeros((2, len(self._component)))
         self._lists = LongLists(layout.graph, guard.weight[layout.in_graph], guard.wildest)
-        self._pair_weight = guard.weight[layout.pairs.of_list]
-        self._sent = np.zeros((len(self._pair_weight), 4))
+        self._pairs = layout.pairs.merged(guard.weight[layout.paired])
+        self._sent = np.zeros((len(self._pairs[0].rater), 4))
         self._only_pairs = (raters.total(layout.graph.lists.rater_count) == 0) & (not layout.paper)
         self._judges: Records = np.zeros(len(raters.component), JUDGE)
         self.position, self.variance = np.zeros(self._n_items), np.ones(self._n_items)
@@ -82,8 +82,7 @@ class Propagation:
 
     def _hear_pairs(self, judges: Records) -> tuple[Floats, Floats]:
         heard, opposition = np.zeros_like(self._items), np.zeros((self._n_items, 2))
-        given = self._layout.pairs, self._pair_weight, self._guard.wildest, self._items
-        hear_pairs(*given, judges, self._sent, heard, opposition)
+        hear_pairs(*self._pairs, self._guard.wildest, self._items, judges, self._sent, heard, opposition)
         return heard, opposition
 
     def _rate(self) -> Floats:

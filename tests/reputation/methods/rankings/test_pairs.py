@@ -7,6 +7,7 @@ from scipy.stats import norm, spearmanr
 from reputation.events.types import Ranking
 from reputation.methods import METHODS, odds
 from reputation.methods.rankings.thurstone.messages import draw_evidence
+from reputation.methods.rankings.thurstone.pairs import Pairs
 from reputation.model.ranking_log import RankingLog
 from tests.reputation.comparison_rows import votes
 from tests.reputation.ranking_boards import column, log_of, scored
@@ -102,6 +103,13 @@ def test_an_honest_arena_has_calibrated_odds_and_no_cases(judges):
     assert np.abs(scores.pairs["chance"].to_numpy() - win).mean() < 0.025
     assert np.abs(scores.pairs["draw"].to_numpy() - draw).mean() < 0.025
     assert scores.notes == []
+
+
+def test_merging_votes_that_are_alike_changes_nothing(monkeypatch):
+    log = arena(np.linspace(-1, 1, 5), matches(5, 600), np.arange(600) % 3, margin=0.4)
+    merged = column(scored(log, "thurstone").items, "win_rate")
+    monkeypatch.setattr(Pairs, "merged", lambda pairs, weight: (pairs, weight, np.ones(len(weight))))
+    assert column(scored(log, "thurstone").items, "win_rate") == pytest.approx(merged)
 
 
 def test_judges_count_alike_until_their_votes_show_that_they_differ():
