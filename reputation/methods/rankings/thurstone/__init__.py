@@ -51,7 +51,7 @@ def _safely(layout: Layout, free: Guard) -> Fit:
     most_pull, own = np.ones_like(free.most_pull), ~layout.passing
     most_pull[layout.rater[own]] = np.maximum(MOST_PULL / count_copies(poll.votes, own), 1)
     guard = free._replace(most_pull=most_pull, wildest=WILDEST_PLACE)
-    with ThreadPoolExecutor(1) as helper:  # The fit that clears every case need not wait for them.
+    with ThreadPoolExecutor(1) as helper:  # The fit that trusts everyone need not wait for the search.
         suspicions, trusting = helper.submit(search_components, poll, parts), place(layout, guard)
     coordination = Coordination(poll, suspicions.result())
     if not (findings := coordination.findings).kinds:

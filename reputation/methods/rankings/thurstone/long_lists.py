@@ -54,13 +54,14 @@ class LongLists:
         stars = self._graph.stars
         length = self._graph.compared[stars[:, 0]]
         # A long list takes several sweeps to settle, and until then would mislead the items.
-        at_least = [stars[length >= 2**power] for power in range(1, int(length.max(initial=2)).bit_length())]
+        powers = range(1, int(length.max(initial=2)).bit_length())
+        at_least = [stars.compress(length >= 2**power, axis=0) for power in powers]
         yield [(each, step) for each in at_least for step in (DOWN, UP)]
-        short, long = stars[length <= SHORT], stars[length > SHORT]
+        short, long = stars.compress(length <= SHORT, axis=0), stars.compress(length > SHORT, axis=0)
+        while self._pool:
+            yield [(stars, DOWN), (stars, UP)] * 2
         for step in cycle((DOWN, UP)):
-            yield (
-                [(stars, DOWN), (stars, UP)] * 2 if self._pool else [(short, step), (long, DOWN), (long, UP)]
-            )
+            yield [(short, step), (long, DOWN), (long, UP)]
 
     def _order_nodes(self, mean: Floats, variance: Floats, noise: Floats, weight: Floats) -> Floats:
         """Sweep the lists, and return the beliefs about the raters' impressions."""

@@ -47,9 +47,8 @@ class Pairs(NamedTuple):
         of_list = np.append(pairs, ties[tie])
         drawn = np.append(lists.rank[top] == lists.rank[top + 1], np.ones(len(tie), bool))
         first, second = lists.item[np.append(top, members)], np.append(lists.item[top + 1], first_hub + tie)
-        return cls(
-            drawn, *(each.astype(np.uint32) for each in (lists.rater[of_list], first, second))
-        ), of_list
+        numbers = (each.astype(np.uint32) for each in (lists.rater[of_list], first, second))
+        return cls(drawn, *numbers), of_list
 
     def merged(self, weight: Floats) -> tuple["Pairs", Floats, Floats]:
         """The distinct rows, and the weight and number of each. Only rows of full weight are merged.
@@ -66,11 +65,8 @@ class Pairs(NamedTuple):
         for column, size in zip(self[::-1], shape[::-1], strict=True):
             key, part = np.divmod(key, size)
             columns.insert(0, np.append(part.astype(column.dtype), column[apart]))
-        return (
-            Pairs(*columns),
-            np.append(np.ones(len(key)), weight[apart]),
-            np.append(count, np.ones(len(apart))),
-        )
+        weight, count = np.append(np.ones(len(key)), weight[apart]), np.append(count, np.ones(len(apart)))
+        return Pairs(*columns), weight, count
 
 
 @in_place
@@ -87,6 +83,7 @@ def hear_pairs(
 ) -> None:
     """What `items_to_nodes`, `along_edges` and `nodes_to_items` do for a longer list, in one step.
 
+    `weight` and `count` are per row, and `sent` holds the messages of one copy of it.
     `opposition` gathers, for each named item, the sum of its opponents' positions and their number.
     """
     for pair in range(len(weight)):

@@ -113,9 +113,8 @@ class Propagation:
         self._expected = np.append(centre, self._mean[self._n_items :])
         if not self._layout.paper:  # Each item has met one more opponent, at the centre.
             opponents = (opposition[:, 0] - opposition[:, 1] * centre) / (opposition[:, 1] + 1)
-            self._expected[named] += learning.expected_from_opponents(
-                self.position, opponents, items, self.spread
-            )
+            lift = learning.expected_from_opponents(self.position, opponents, items, self.spread)
+            self._expected[named] += lift
         determined = items.total(heard[named, 0] * self.variance)
         spread = (2 * rate + items.total(self.position**2)) / (2 + determined)
         np.copyto(self.spread, spread.clip(max=WIDEST), where=active)
