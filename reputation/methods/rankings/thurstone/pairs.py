@@ -65,8 +65,8 @@ class Pairs(NamedTuple):
         for column, size in zip(self[::-1], shape[::-1], strict=True):
             key, part = np.divmod(key, size)
             columns.insert(0, np.append(part.astype(column.dtype), column[apart]))
-        weight, count = np.append(np.ones(len(key)), weight[apart]), np.append(count, np.ones(len(apart)))
-        return Pairs(*columns), weight, count
+        copies = np.append(count, np.ones(len(apart))).astype(float)
+        return Pairs(*columns), np.append(np.ones(len(key)), weight[apart]), copies
 
 
 @in_place
