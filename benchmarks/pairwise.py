@@ -21,11 +21,8 @@ from arena_rank.utils.data_utils import PairDataset
 from scipy.special import expit
 from scipy.stats import spearmanr
 
-from reputation.files.comparisons import comparison_logs
+import reputation
 from reputation.kernels.arrays import Floats
-from reputation.model.snapshot import UNDATED
-from reputation.model.table import Ids, Table
-from reputation.scoring.offline import Scores, score_logs
 
 FOLDS, SHUFFLES = 10, 5
 VOTES, MODELS, REPEATS = 1_000_000, 100, 9
@@ -41,21 +38,8 @@ class Result(NamedTuple):
     predict: Callable[[pd.DataFrame], Floats]
 
 
-def score(votes: pd.DataFrame, methods: tuple[str, ...] = ("thurstone",)) -> Scores:
-    """Votes that name no judge each get a rater of their own."""
-    columns = {}
-    for role in votes.columns.intersection(["rater", "left", "right", "winner"]):
-        number, names = pd.factorize(votes[role])
-        columns[role] = Ids(names.tolist(), number.astype(np.int32))
-    if "rater" not in columns:
-        columns["rater"] = Ids(list(map(str, range(len(votes)))), np.arange(len(votes), dtype=np.int32))
-    time = votes["time"].to_numpy() if "time" in votes else np.full(len(votes), UNDATED)
-    rows = Table(columns=columns | {"time": time, "line": np.arange(len(votes))})
-    return score_logs(comparison_logs(rows, "default", "row", ("left", "right")), methods=methods)
-
-
 def ours(votes: pd.DataFrame, methods: tuple[str, ...] = ("thurstone",)) -> Result:
-    scores = score(votes, methods)
+    scores = reputation.score(votes, methods=methods)
 
     def predict(unseen: pd.DataFrame) -> Floats:
         pairs = scores.pairs.select("item", "other", pl.col("chance") + pl.col("draw") / 2).rows()
