@@ -1,6 +1,7 @@
 """Ids for the raters of a file that names none."""
 
 import zlib
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,21 @@ import polars as pl
 from numpy.typing import NDArray
 
 from reputation.files.boards import in_time_order
-from reputation.model.table import Ids, Table
+from reputation.kernels.arrays import Mask
+from reputation.model.table import Ids, LazyIds, Table
 
 _SCRAMBLE, _HALF = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
 
 
 def anonymous_raters(rows: Table) -> Ids:
-    """One for each line, named by its place among the rows with its time and by a digest of them all.
+    """One for each line. Scoring never reads their ids, so those are made on demand."""
+    opens_line = np.append(True, rows.line[1:] != rows.line[:-1])
+    names = LazyIds(int(opens_line.sum()), lambda: _names(rows, opens_line))
+    return Ids(names, opens_line.cumsum(dtype=np.int32) - 1)
+
+
+def _names(rows: Table, chosen: Mask) -> list[str]:
+    """A row is named by its place among the rows with its time, and by a digest of them all.
 
     So a dated row is the same rater's in any export, and an undated one only in the same file. Stored boards
     hold these ids: changing how they are made would count judgements twice.
@@ -29,14 +38,11 @@ def anonymous_raters(rows: Table) -> Ids:
     starts = np.flatnonzero(np.append(True, time[1:] != time[:-1]))
     sizes = np.diff(starts, append=len(rows))
     place = np.arange(len(rows)) - starts.repeat(sizes)
-    ids = _mixed(np.add.reduceat(_mixed(digest[order], place), starts).repeat(sizes), place)
-    opens_line = np.append(True, np.diff(rows.line[order]) != 0)
-    number = np.empty(len(rows), np.int32)
-    number[order] = opens_line.cumsum() - 1
-    return Ids(("anonymous-" + pl.Series(ids[opens_line]).cast(pl.String)).to_list(), number)
+    digest[order] = _mixed(np.add.reduceat(_mixed(digest[order], place), starts).repeat(sizes), place)
+    return ("anonymous-" + pl.Series(digest[chosen]).cast(pl.String)).to_list()
 
 
-def _digests(names: list[str]) -> NDArray[Any]:
+def _digests(names: Sequence[str]) -> NDArray[Any]:
     return np.array([zlib.crc32(name.encode()) for name in names])
 
 

@@ -5,10 +5,8 @@ never that of another. Stored boards hold these ids: changing how they are made 
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterator
 from hashlib import blake2b
-from typing import Any
 
 import numpy as np
 
@@ -19,33 +17,21 @@ from reputation.model.snapshot import UNDATED
 DIGEST_BYTES = 10
 
 
-class ComparisonIds(Sequence[str]):
-    """An id for each row of a log of pairs. None is made until one is read.
+def comparison_ids(log: RankingLog) -> list[str]:
+    """An id for each row of a log of pairs.
 
     A dated vote is known by what it says, and so is the same vote in any export. An undated one may be cast
     again in another file, so it is known by the whole file too. Rows that are just alike are numbered.
     """
-
-    def __init__(self, log: RankingLog) -> None:
-        self._log = log
-
-    def __len__(self) -> int:
-        return len(self._log)
-
-    def __getitem__(self, row: Any) -> Any:
-        return self._ids[row]
-
-    @cached_property
-    def _ids(self) -> list[str]:
-        votes, undated = list(_digests(self._log)), np.flatnonzero(self._log.time == UNDATED)
-        file = _digest(*sorted(pick(votes, undated)))
-        for row in undated.tolist():
-            votes[row] = _digest(file, votes[row])
-        ids, seen = [], Counter[bytes]()
-        for vote in votes:
-            seen[vote] += 1
-            ids.append(f"{vote.hex()}-{seen[vote]}")
-        return ids
+    votes, undated = list(_digests(log)), np.flatnonzero(log.time == UNDATED)
+    file = _digest(*sorted(pick(votes, undated)))
+    for row in undated.tolist():
+        votes[row] = _digest(file, votes[row])
+    ids, seen = [], Counter[bytes]()
+    for vote in votes:
+        seen[vote] += 1
+        ids.append(f"{vote.hex()}-{seen[vote]}")
+    return ids
 
 
 def _digests(log: RankingLog) -> Iterator[bytes]:

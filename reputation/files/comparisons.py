@@ -8,11 +8,12 @@ import numpy as np
 from reputation.errors import InputError
 from reputation.files.boards import logs_of_lists
 from reputation.files.cells.values import MISSING, YES_OR_NO
-from reputation.files.comparison_ids import ComparisonIds
+from reputation.files.comparison_ids import comparison_ids
 from reputation.files.sheet import Notify, Question, quoted
 from reputation.kernels.arrays import Ints, Mask
 from reputation.model.logs import Log
-from reputation.model.table import Ids, Table
+from reputation.model.ranking_log import RankingLog
+from reputation.model.table import Ids, LazyIds, Table
 
 LEFT, RIGHT, DRAW, UNKNOWN = range(4)
 WORDS = {
@@ -48,7 +49,12 @@ def comparison_logs(
     item[::2], item[1::2] = np.where(swapped, right, left), np.where(swapped, left, right)
     rank[1::2] = outcome != DRAW
     logs = logs_of_lists(rows, board, np.arange(0, len(item) + 1, 2), Ids(list(items), item), rank)
-    return [replace(log, lists=ComparisonIds(log)).with_columns(list=np.arange(len(log))) for log in logs]
+    return list(map(_with_ids, logs))
+
+
+def _with_ids(log: RankingLog) -> RankingLog:
+    lists = LazyIds(len(log), lambda: comparison_ids(log))
+    return replace(log, lists=lists).with_columns(list=np.arange(len(log)))
 
 
 def _numbered(left: Ids, right: Ids) -> tuple[dict[str, int], Ints, Ints]:

@@ -75,7 +75,8 @@ class _Judged:
             missing = frame[self._needed].is_null()
         else:
             missing = is_missing(cells := as_text(frame[self._needed]))
-            for side in {"left", "right"} & set(frame.columns):  # An item may be called NA.
+            sides = {"left", "right"} & set(frame.columns) if missing.any() else set()
+            for side in sides:  # An item may be called NA.
                 missing &= ~cells.eq_missing(as_text(frame[side])) | cells.is_null()
             if "loser" in frame:
                 missing |= is_missing(as_text(frame["loser"]))

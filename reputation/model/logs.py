@@ -33,7 +33,7 @@ class RatingLog(Table):
         """From a table whose `rater` and `item` are `Ids`."""
         columns = {name: column for name, column in rows.columns.items() if name not in ("board", "list")}
         columns |= {"rater": rows.rater.number, "item": rows.item.number}
-        return cls(board, rows.rater.names, rows.item.names, origin, columns=columns)
+        return cls(board, list(rows.rater.names), list(rows.item.names), origin, columns=columns)
 
     def __getitem__(self, rows: slice | Ints | Mask) -> Self:
         return replace(self, columns={name: column[rows] for name, column in self.columns.items()})

@@ -24,8 +24,8 @@ class RankingLog(Table):
 
     kind: ClassVar[Literal["rankings"]] = "rankings"
     board: str
-    raters: list[str]
-    items: list[str]
+    raters: Sequence[str]
+    items: Sequence[str]
     lists: Sequence[str]
     """With "" for a ranking that has no id. Only `as_events` reads them, so they may be made on demand."""
     start: Ints

@@ -1,7 +1,8 @@
 """The table of named columns that batches, the rows of files, logs and snapshots all are."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -11,11 +12,30 @@ from reputation.events.types import OPTIONAL_FIELDS
 from reputation.kernels.arrays import Ints, pick, renumber
 
 
+class LazyIds(Sequence[str]):
+    """Ids that are costly to make. None is made until one is read."""
+
+    def __init__(self, size: int, make: Callable[[], list[str]]) -> None:
+        self._size, self._ids = size, cache(make)
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._ids()[place]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._ids())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (self._ids(),)
+
+
 @dataclass(frozen=True)
 class Ids:
     """A column of ids, as numbers into a list of the distinct ones."""
 
-    names: list[str]
+    names: Sequence[str]
     number: Ints
 
     @classmethod

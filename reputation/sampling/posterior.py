@@ -29,8 +29,8 @@ class BoardPosterior:
     """One board's draws. Their last axis follows `item_ids` or `rater_ids`."""
 
     board: str
-    item_ids: list[str]
-    rater_ids: list[str]
+    item_ids: Sequence[str]
+    rater_ids: Sequence[str]
     rankings: Rankings
     draws: Draws
 

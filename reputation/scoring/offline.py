@@ -33,8 +33,8 @@ Board = TypeVar("Board")
 class BoardScores:
     board: str
     definition: Definition
-    item_ids: list[str]
-    rater_ids: list[str]
+    item_ids: Sequence[str]
+    rater_ids: Sequence[str]
     verdict: Verdict
     replaced: int
 

@@ -1,5 +1,6 @@
 """A pass's odds by the items' ids: for one pair, or as a table of them all."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -19,11 +20,11 @@ _NO_ODDS = Odds(np.zeros(0), np.zeros(0), np.zeros(0), np.zeros(0, int))
 @dataclass(frozen=True)
 class Matchups:
     board: str
-    item_ids: list[str]
+    item_ids: Sequence[str]
     odds: Odds
 
     @classmethod
-    def of(cls, board: str, item_ids: list[str], verdict: Verdict) -> Self:
+    def of(cls, board: str, item_ids: Sequence[str], verdict: Verdict) -> Self:
         odds = next((fit.odds for fit in verdict.fits.values() if fit.odds), None if item_ids else _NO_ODDS)
         if odds is None:
             raise InputError(

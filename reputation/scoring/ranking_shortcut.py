@@ -4,6 +4,7 @@ The engine takes rankings one by one, which is most of a large file's time. A te
 same result.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,8 @@ from reputation.model.snapshot import Rankings
 
 class FinalRankings(NamedTuple):
     snapshot: Rankings
-    item_ids: list[str]
-    rater_ids: list[str]
+    item_ids: Sequence[str]
+    rater_ids: Sequence[str]
     replaced: int
 
 
@@ -42,7 +43,7 @@ def _standing(log: RankingLog) -> tuple[RankingLog, int]:
     return log.take(last[listed[last]]), int(np.sum(follows & listed[rows] & np.roll(listed[rows], 1)))
 
 
-def _as_enrolled(names: list[str], history: Ints, number: Ints) -> tuple[list[str], Ints]:
+def _as_enrolled(names: Sequence[str], history: Ints, number: Ints) -> tuple[Sequence[str], Ints]:
     """Number the ids that remain as the engine does, in the order that they first came."""
     first = np.full(len(names), len(history))
     np.minimum.at(first, history, np.arange(len(history)))

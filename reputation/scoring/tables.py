@@ -87,7 +87,10 @@ def case_id(case: Case, item_ids: Sequence[str], rater_ids: Sequence[str]) -> st
 
 
 def _table(board: str, kind: str, ids: Sequence[str] | pl.Series, columns: Columns) -> pl.DataFrame:
-    named = {"board": pl.repeat(board, len(ids), eager=True), kind: pl.Series(ids, dtype=pl.String)}
+    named = {
+        "board": pl.repeat(board, len(ids), eager=True),
+        kind: pl.Series(ids[:], dtype=pl.String),
+    }
     table = pl.DataFrame(named | columns, nan_to_null=True)
     return table.with_columns(_decoded(table[name]) for name in CODED if name in columns)
 

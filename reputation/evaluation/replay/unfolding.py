@@ -115,7 +115,7 @@ class _Examiner:
         lead = np.round(score[:, winner[rows]] - score[:, loser[rows]], 10)
         return Trial.of(lead, np.ones(len(rows)), start + owner[rows])
 
-    def _places(self, names: list[str]) -> Ints:
+    def _places(self, names: Sequence[str]) -> Ints:
         return np.array([self._place[name] for name in names], int)
 
 

@@ -89,7 +89,7 @@ def as_optional(
     """The column of an optional field, checked as the stream checks it. An empty cell takes the default."""
     written = as_ids(cells, name, sheet, line, "", notify)
     first_line = line[np.maximum.accumulate(written.number).searchsorted(np.arange(len(written.names)))]
-    read: list[Any] = written.names
+    read: list[Any] = list(written.names)
     if get_args(field.type)[0] == Id | None:  # `as_ids` has checked them.
         return objects([each or field.default for each in read]).take(written.number)
     if np.dtype(field.column.dtype).kind == "f":

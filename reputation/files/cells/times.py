@@ -7,7 +7,7 @@ from reputation.events.times import MILLISECONDS_FROM
 from reputation.files.cells.buffer import Buffer
 from reputation.files.cells.dates import from_words
 from reputation.files.cells.numbers import loose_numbers, plain_numbers
-from reputation.files.cells.values import is_missing
+from reputation.files.cells.values import MISSING
 from reputation.files.sheet import LINE, Notify, Sheet, trimmed
 from reputation.kernels.arrays import Floats
 from reputation.model.snapshot import UNDATED
@@ -34,7 +34,7 @@ class Times:
             seconds, self._all_numbers = cells.dt.epoch("us") / 1e6, False
         elif (seconds := _from_numbers(cells)).null_count() > cells.null_count():
             cells = trimmed(cells)
-            cells = cells.set(is_missing(cells), None)
+            cells = cells.set(cells.str.to_lowercase().is_in(MISSING).fill_null(False), None)
             seconds = _from_numbers(cells.str.replace(",", ".", literal=True))
             if (words := cells.filter(seconds.is_null()).drop_nulls()).len():
                 seconds, self._all_numbers = seconds.fill_null(_from_iso(cells, words[0])), False

@@ -137,7 +137,9 @@ class Values:
 
 
 def is_missing(cells: pl.Series) -> pl.Series:
-    return cells.str.strip_chars().str.to_lowercase().is_in(MISSING).fill_null(True)
+    distinct = cells.unique()
+    missing = distinct.filter(distinct.str.strip_chars().str.to_lowercase().is_in(MISSING))
+    return cells.is_in(missing.implode()).fill_null(True) if len(missing) else cells.is_null()
 
 
 def _key(cell: str) -> str:

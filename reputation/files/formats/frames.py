@@ -53,4 +53,5 @@ def _column(name: str, column: Any) -> pl.Series:
         return pl.Series(name, column.to_numpy())
     if column.dtype.kind == "f":
         return pl.Series(name, column.to_numpy(float, na_value=float("nan")), nan_to_null=True)
-    return pl.Series(name, column.astype("string").to_numpy(object, na_value=None).tolist(), pl.String)
+    number, distinct = column.astype("string").factorize()  # A missing cell gets -1, which is the last.
+    return pl.Series(name, [*distinct.tolist(), None], pl.String).gather(number)

@@ -1,5 +1,9 @@
+import pickle
+
+import polars as pl
 import pytest
 
+import reputation
 from reputation.engine import Engine
 from reputation.errors import InputError
 from reputation.evaluation.replay import replay_logs
@@ -100,3 +104,8 @@ def test_comparisons_can_be_replayed_and_sampled():
     final = replayed.boards[0].scores.verdict.items["thurstone"]
     assert final.tolist() == score_logs([log]).boards[0].verdict.items["score"].tolist()
     assert Posterior.of([log], Settings()).items["item"].to_list() == ["a", "b", "c"]
+
+
+def test_the_scores_of_anonymous_votes_can_be_pickled_with_their_raters():
+    scores = reputation.score(pl.DataFrame({"winner": ["a", "a"], "loser": ["b", "c"]}))
+    assert pickle.loads(pickle.dumps(scores)).raters["rater"].str.starts_with("anonymous-").sum() == 2
