@@ -23,8 +23,8 @@ PACE = 0.85
 
 OVERLAP_RAMP = (0, 10)
 """The votes on an item that already has one. Without any, nobody can be shown to be inattentive."""
-LONE_RAMP = (0.9, 1.0)
-"""The busiest rater's share of the votes. A lone judge's noise cannot be told from the items' differences."""
+LONE_RAMP = (0.7, 1.0)
+"""The busiest rater's share of the weight. A lone judge's noise cannot be told from the items' merits."""
 
 # Items
 
@@ -201,11 +201,17 @@ SHARED_ERROR_RAMP = (0.1, 0.3)
 LARGE_MAJORITY_RAMP = (0.6, 0.7)
 """Of the board's votes. Past this, the others are too few to say who is in error."""
 
+# Repeated comparisons
+
+CROWD_RAMP, DISSENT_RAMP = (3, 10), (3, 5)
+"""An item's other raters, and the standard errors by which a busy rater's level departs from theirs."""
+
 # Criteria
 
 IMAGINED_CRITERION_VARIANCE = 0.003
 """Of one imagined rating, so that ratings which add up exactly have a spread. It is that of 0.2 stars."""
-LEAST_OWN_VIEW = 0.1
-"""Of the scatter among a rater's criteria. So no number of them counts for more than eleven times one."""
+LEAST_OWN_VIEW, IMAGINED_VOTES = 0.1, 5
+"""Of the scatter among a rater's criteria, so that no number of them counts for more than eleven times one;
+and how many votes that guess counts for."""
 EASE_ROUNDS = 5
 """Of learning how far criteria differ in ease."""

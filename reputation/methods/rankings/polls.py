@@ -14,7 +14,7 @@ from reputation.methods.rankings.tiers import levels, unlisted
 from reputation.methods.votes import AHEAD, Poll, Votes, fingerprints, placed, poll_of, sort_by
 from reputation.model.snapshot import Rankings
 
-KINDS: tuple[CaseKind, ...] = "ring", "crew", "panel", "burst"
+SEARCHES: tuple[CaseKind, ...] = "ring", "crew", "panel", "burst"
 """In the order that `search` gives them, which settles a tie between two."""
 FEWEST_TO_SEARCH = 50
 """Places in a component's lists. Fewer can hardly show a case, and a board may have a great many such."""
@@ -42,7 +42,7 @@ def search_components(poll: Poll, components: Components) -> Suspicions:
     n_entries = components.items.total(lists.item_count)
     if len(n_entries) == 1 and n_entries[0] >= FEWEST_TO_SEARCH:
         return search(poll, favourites=bool(unlisted(lists).any()))
-    held = {kind: np.zeros(len(poll.vote), np.float32) for kind in KINDS}
+    held = {kind: np.zeros(len(poll.vote), np.float32) for kind in SEARCHES}
     leader, crews = np.arange(lists.n_raters), Crews(held["crew"], *np.zeros((2, lists.n_raters)))
     total, average = np.zeros((2, lists.n_items))
     first = np.append(0, raters.size.cumsum())

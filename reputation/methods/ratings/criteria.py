@@ -14,7 +14,13 @@ from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import LinearOperator, cg
 
 from reputation.kernels.arrays import Floats, Ints, Singles
-from reputation.methods.constants import EASE_ROUNDS, FINEST_STEP, IMAGINED_CRITERION_VARIANCE, LEAST_OWN_VIEW
+from reputation.methods.constants import (
+    EASE_ROUNDS,
+    FINEST_STEP,
+    IMAGINED_CRITERION_VARIANCE,
+    IMAGINED_VOTES,
+    LEAST_OWN_VIEW,
+)
 from reputation.methods.statistics import pooled_variance
 from reputation.model.scale import NARROWEST, Scale
 from reputation.model.snapshot import Ratings
@@ -95,7 +101,10 @@ def _completeness(item: Ints, vote: Ints, count: Ints, level: Floats) -> Singles
     mean = np.bincount(vote, level) / count
     within = pooled_variance(level - mean[vote], len(count))
     between = pooled_variance(mean - (np.bincount(item, mean) / np.bincount(item))[item], item.max() + 1)
-    own_view = max(between - within * np.mean(1 / count), LEAST_OWN_VIEW * within)
+    least, overlap = LEAST_OWN_VIEW * within, len(count) - item.max() - 1
+    own_view = least + max(between - within * np.mean(1 / count) - least, 0) * overlap / (
+        overlap + IMAGINED_VOTES
+    )
     np.maximum.at(fullest := np.zeros(item.max() + 1), item, count)
     usual = np.quantile(fullest, 0.5, method="lower")
     precision: Floats = (own_view + within / usual) / (own_view + within / count)

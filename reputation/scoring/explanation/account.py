@@ -101,6 +101,7 @@ def explain(dossier: Dossier) -> Explanation:
         Witness(rater.rater, _step_value(level, of_votes), weight, _why(rater, weight, scale))
         for (_, level, weight), rater in zip(dossier.witnesses.tolist(), dossier.raters, strict=True)
     ]
+    witnesses = list({each.rater: each for each in witnesses}.values())  # One may have ranked it often.
     return Explanation(
         dossier.board,
         dossier.method,
@@ -158,7 +159,9 @@ def _ranking_summary(dossier: Dossier, mean: float) -> str:
     if f"{trusted:.0%}" != f"{mean:.0%}":
         text += f", or {trusted:.0%} when reliable raters count for more"
     text += f". Its score puts it {abs(score):.2f} standard deviations {'below' if score < 0 else 'above'} "
-    return f"{text}the average item."
+    rate = dossier.item.win_rate
+    odds = "" if rate is None else f" It would win {rate:.0%} of its votes against them."
+    return f"{text}the average of the items that rankings connect it with.{odds}"
 
 
 def _reasons(dossier: Dossier, scale: Scale, mean: float) -> list[Reason]:

@@ -5,6 +5,7 @@ impressions in order. Every fit starts cold: where the crowd has camps the model
 and a warm start would keep whichever came first.
 """
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -17,6 +18,7 @@ from reputation.methods.fit import Fit
 from reputation.methods.odds import Odds
 from reputation.methods.rankings.agreement import Agreement
 from reputation.methods.rankings.components import Components, component_notes
+from reputation.methods.rankings.dominance import restrain_dissenters
 from reputation.methods.rankings.polls import count_copies, poll_rankings, search_components
 from reputation.methods.rankings.thurstone.layout import Layout
 from reputation.methods.rankings.thurstone.placing import MOST_ROUNDS, Placing, place
@@ -50,15 +52,16 @@ def _safely(layout: Layout, free: Guard) -> Fit:
     # Copies cannot vouch for each other. They share one expert's pull, or each have an ordinary rater's.
     most_pull, own = np.ones_like(free.most_pull), ~layout.passing
     most_pull[layout.rater[own]] = np.maximum(MOST_PULL / count_copies(poll.votes, own), 1)
-    guard = free._replace(most_pull=most_pull, wildest=WILDEST_PLACE)
+    weight, notes = restrain_dissenters(parts.lists, poll, vote)
+    guard = Guard(weight, most_pull, WILDEST_PLACE, trusts_matching=True)
     with ThreadPoolExecutor(1) as helper:  # The fit that trusts everyone need not wait for the search.
         suspicions, trusting = helper.submit(search_components, poll, parts), place(layout, guard)
     coordination = Coordination(poll, suspicions.result())
     if not (findings := coordination.findings).kinds:
-        return coordination.applied(_conclude(layout, trusting))
+        return coordination.applied(_conclude(layout, trusting, notes))
     # A list is one judgement, so it is held back as far as any of its entries is.
     kept = np.minimum.reduceat(coordination.kept[vote], parts.lists.start[:-1], dtype=float)
-    held = _conclude(layout, place(layout, guard._replace(weight=kept)))
+    held = _conclude(layout, place(layout, guard._replace(weight=weight * kept)), notes)
     # Each case is credited with its share of what is held back on the item.
     item, size = findings.target_item, np.bincount(findings.target, findings.held)
     score, cleared = held.estimate[item], trusting.score[item]
@@ -66,7 +69,7 @@ def _safely(layout: Layout, free: Guard) -> Fit:
     return coordination.applied(held, Cleared(alone, cleared, cleared))
 
 
-def _conclude(layout: Layout, placing: Placing) -> Fit:
+def _conclude(layout: Layout, placing: Placing, notes: Sequence[str] = ()) -> Fit:
     score, reach, component = placing.score, Z_90 * placing.error, layout.components.numbers
     return Fit(
         score,
@@ -78,5 +81,5 @@ def _conclude(layout: Layout, placing: Placing) -> Fit:
         reputation=expertise(placing.noise)[layout.rater],
         noise=placing.noise[layout.rater],
         flags=np.zeros(len(layout.rater), np.uint8),
-        notes=[] if placing.converged else [f"did not converge in {MOST_ROUNDS} rounds"],
+        notes=[*notes, *[f"did not converge in {MOST_ROUNDS} rounds"] * (not placing.converged)],
     )

@@ -30,7 +30,7 @@ def calibrate(state: Propagation, layout: Layout, noise: Floats, unit: Floats) -
         judges = state.examine(common, margin, active)
         slope = raters.total(judges["up"] - judges["down"]) / 2 + certainty * np.log(prior / common)
         step = (slope / (raters.total(judges["information"]) + certainty)).clip(-1, 1)
-        steps = active * np.array([step, margin_step(judges, raters, margin)])
+        steps = active * np.array([step, margin_step(judges, layout, margin)])
         common, margin = common * np.exp(steps[0]), margin * np.exp(steps[1])
         active = np.abs(steps).max(axis=0) > LAST_STEP
     return common, margin

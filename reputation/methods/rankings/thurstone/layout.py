@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from reputation.kernels.arrays import Ints, Mask
+from reputation.kernels.arrays import Floats, Ints, Mask
 from reputation.methods.rankings.components import Components, Grouping
 from reputation.methods.rankings.thurstone.graph import Graph
 from reputation.methods.rankings.thurstone.pairs import Pairs
@@ -30,7 +30,7 @@ class Layout:
     unnamed: Ints
     """The component of each cut and hub."""
     paper: bool
-    """Whether the model is as printed: with a noise for every rater, and one prior for every item."""
+    """Whether the model is as printed: with a noise for every rater."""
 
     @classmethod
     def of(cls, components: Components, paper: bool) -> Self:
@@ -54,6 +54,12 @@ class Layout:
     def pair_count(self) -> Ints:
         """Per rater."""
         return np.bincount(self.pairs.rater, minlength=len(self.raters.component))
+
+    @cached_property
+    def undrawn(self) -> Floats:
+        """Per component: the neighbours in its longer lists, which raters told apart."""
+        lists = self.graph.lists
+        return self.raters.total(np.bincount(lists.rater, np.diff(lists.start) - 1, len(self.pair_count)))
 
     @cached_property
     def speaks(self) -> Mask:

@@ -19,14 +19,16 @@ def first_margin(layout: Layout) -> Floats:
     pairs, raters = layout.pairs, layout.raters
     draws = raters.total(np.bincount(pairs.rater, pairs.drawn, len(raters.component)))
     # Between equal items, a small margin m gives a share of m √(2 / π).
-    margin: Floats = np.sqrt(np.pi / 2) * draws / (raters.total(layout.pair_count) + 1)
+    margin: Floats = np.sqrt(np.pi / 2) * draws / (raters.total(layout.pair_count) + layout.undrawn + 1)
     return margin
 
 
-def margin_step(judges: Records, raters: Grouping, margin: Floats) -> Floats:
-    """Newton's step for the logarithm of each margin."""
+def margin_step(judges: Records, layout: Layout, margin: Floats) -> Floats:
+    """Newton's step for the logarithm of each margin. Longer lists count against it as equal items would."""
+    total, missed = layout.raters.total, layout.undrawn * margin / np.sqrt(np.pi / 2)
     pull = np.log(USUAL_MARGIN / np.where(margin > 0, margin, USUAL_MARGIN))
-    return ((raters.total(judges["widen"]) + pull) / (raters.total(judges["stiffness"]) + 1)).clip(-1, 1)
+    step: Floats = (total(judges["widen"]) - missed + pull) / (total(judges["stiffness"]) + missed + 1)
+    return step.clip(-1, 1)
 
 
 def precision_shape(judges: Records, raters: Grouping, pair_count: Ints) -> Floats:

@@ -13,6 +13,8 @@ from reputation.methods.rankings.thurstone.layout import Layout
 from reputation.methods.rankings.thurstone.propagation import Guard, Propagation
 
 MOST_ROUNDS = 300
+MATCHING_RAMP = (0.2, 0.4)
+"""The standard deviation of the items' lifts. Random matching leaves less."""
 OPENING_ROUNDS = 3
 """After these the items are near enough to their places to judge the raters by."""
 TOLERANCE = 1e-3
@@ -27,6 +29,8 @@ class Placing(NamedTuple):
     score: Floats
     error: Floats
     """Per item, in units of its component's expected spread: the position, and its standard error."""
+    lift: Floats
+    """In the same units, where its opponents alone would put it."""
     position: Floats
     variance: Floats
     margin: Floats
@@ -37,6 +41,20 @@ class Placing(NamedTuple):
 
 
 def place(layout: Layout, guard: Guard) -> Placing:
+    """Items that met their like may have been matched by their own results, as in a Swiss tournament.
+
+    The matching then says nothing more. So where it has a say, the errors reach to a fit that gives it none.
+    """
+    placing, items = _place(layout, guard), layout.items
+    say = np.interp(items.deviation(placing.lift), MATCHING_RAMP, (0, 1))[items.component]
+    if not say.any():
+        return placing
+    plain = _place(layout, guard._replace(trusts_matching=False))
+    further = np.hypot(plain.error, plain.score - placing.score) - placing.error
+    return placing._replace(error=placing.error + say * further.clip(0))
+
+
+def _place(layout: Layout, guard: Guard) -> Placing:
     """A round costs much the same however few components still move, so stragglers are fitted apart."""
     state, parts = Propagation(layout, guard), layout.components
     n_lists = parts.raters.total(parts.lists.rater_count)
@@ -51,8 +69,8 @@ def _with_refit(placing: Placing, layout: Layout, guard: Guard, chosen: Mask) ->
     items, raters = chosen[layout.items.component], chosen[layout.raters.component]
     lists = chosen[parts.raters.component][parts.lists.rater]
     guard = guard._replace(weight=guard.weight[lists], most_pull=guard.most_pull[raters])
-    refit = place(Layout.of(parts.only(chosen), layout.paper), guard)
-    for name in ("score", "error", "position", "variance", "margin"):
+    refit = _place(Layout.of(parts.only(chosen), layout.paper), guard)
+    for name in ("score", "error", "lift", "position", "variance", "margin"):
         getattr(placing, name)[items] = getattr(refit, name)
     placing.noise[raters] = refit.noise
     return placing._replace(converged=refit.converged)
@@ -87,6 +105,7 @@ def _standardise(state: Propagation, items: Grouping) -> tuple[Floats, Floats, F
 def _read(state: Propagation, layout: Layout, converged: bool) -> Placing:
     of_item, of_rater = layout.items.component, layout.raters.component
     score, error, unit = _standardise(state, layout.items)
+    error = np.maximum(error, np.sqrt(state.joint_variance()) / unit[of_item])
     # Where the lists cancel out, what is left is the fit's own error.
     score[(layout.items.deviation(score) < 5 * TOLERANCE)[of_item]] = 0
     # The fit finds the mode of log noise. For a gamma precision the mean is above it by 1 / (4 shape).
@@ -95,5 +114,9 @@ def _read(state: Propagation, layout: Layout, converged: bool) -> Placing:
     )
     common, margin = calibrate(state, layout, noise, unit)
     per_error = 1 / np.sqrt(2 * common)
-    odds = score * (unit * per_error)[of_item], state.variance * per_error[of_item] ** 2, margin[of_item]
-    return Placing(score, error, *odds, noise, converged)
+    odds = (
+        score * (unit * per_error)[of_item],
+        state.variance * per_error[of_item] ** 2,
+        margin[of_item],
+    )
+    return Placing(score, error, state.lift / unit[of_item], *odds, noise, converged)

@@ -6,6 +6,7 @@ import numpy as np
 
 from reputation.kernels.arrays import Floats, Mask, Records
 from reputation.methods.rankings.thurstone import learning
+from reputation.methods.rankings.thurstone.bridges import joint_variance
 from reputation.methods.rankings.thurstone.layout import Layout
 from reputation.methods.rankings.thurstone.long_lists import LongLists
 from reputation.methods.rankings.thurstone.pairs import JUDGE, hear_pairs
@@ -22,6 +23,8 @@ class Guard(NamedTuple):
     most_pull: Floats
     """Per rater of the layout: the most precision that they are granted, relative to the typical rater's."""
     wildest: float
+    trusts_matching: bool = False
+    """Whether an item is expected to be like its opponents."""
 
 
 class Propagation:
@@ -44,6 +47,8 @@ class Propagation:
         self._judges: Records = np.zeros(len(raters.component), JUDGE)
         self.position, self.variance = np.zeros(self._n_items), np.ones(self._n_items)
         """Of each item's belief. Positions are about the centres of their components."""
+        self.lift = np.zeros(self._n_items)
+        """How far from the centre each item is expected to be, for the opponents that it has met."""
         self.noise, self.freedom = np.ones(len(raters.component)), np.zeros(len(raters.component))
         """Per rater. `freedom` is how many independent errors their noise rests on."""
         self.spread, self.margin = np.ones(items.n_components), learning.first_margin(layout)
@@ -62,7 +67,7 @@ class Propagation:
         rate = self._rate()
         self._renew_noise(judges, rate)
         self._renew_items(heard, opposition, rate, pace > 0)
-        self.margin = self.margin * np.exp(pace * learning.margin_step(judges, raters, self.margin))
+        self.margin = self.margin * np.exp(pace * learning.margin_step(judges, self._layout, self.margin))
 
     def tell_raters_apart(self) -> None:
         """Raters of pairs start out alike. From now on they may differ as much as the last round showed."""
@@ -73,6 +78,14 @@ class Propagation:
         """What the pairs of the active components would say, were all their raters to have this noise."""
         self._hear_pairs(judges := self._judges_of(noise[self._layout.raters.component], margin, active))
         return judges
+
+    def joint_variance(self) -> Floats:
+        """What `variance` would be about the centre, were the pairs' items not taken one by one."""
+        pairs, _, count = self._pairs
+        named = pairs.second < self._n_items
+        link = count * np.minimum(self._sent[:, 0], self._sent[:, 2])
+        ends = pairs.first[named], pairs.second[named]
+        return joint_variance(self._layout.items, 1 / self.variance, *ends, link[named], count[named])
 
     def _judges_of(self, noise: Floats, margin: Floats, active: Mask) -> Records:
         component, judges = self._layout.raters.component, np.zeros(len(noise), JUDGE)
@@ -111,10 +124,11 @@ class Propagation:
         self.position = items.centred(self._mean[named])
         centre = self._mean[named] - self.position
         self._expected = np.append(centre, self._mean[self._n_items :])
-        if not self._layout.paper:  # Each item has met one more opponent, at the centre.
+        if self._guard.trusts_matching:  # Each item has met one more opponent, at the centre.
             opponents = (opposition[:, 0] - opposition[:, 1] * centre) / (opposition[:, 1] + 1)
             lift = learning.expected_from_opponents(self.position, opponents, items, self.spread)
             self._expected[named] += lift
+            np.copyto(self.lift, lift, where=moves[named])
         determined = items.total(heard[named, 0] * self.variance)
         spread = (2 * rate + items.total(self.position**2)) / (2 + determined)
         np.copyto(self.spread, spread.clip(max=WIDEST), where=active)

@@ -52,7 +52,7 @@ class Crowd:
         self.board = _Board(Population(centre, usual), Population(0.0, usual), usual, 1 / (2 * usual), 0.0)
         self.items, self.raters = np.empty((votes.n_items, 2)), np.empty((len(votes.experience), 2))
         """Beliefs about qualities and biases."""
-        self.lone = ramp(votes.experience.max() / len(weight), LONE_RAMP)
+        self.lone = ramp(np.add.reduceat(weight, votes.start[:-1], dtype=float).max() / total, LONE_RAMP)
         """How far the board is one judge's, who is then taken at their word."""
         self.refit(weight)
 

@@ -17,7 +17,7 @@ total = np.bincount
 
 def scores(r, i, y, step, kept):
     """Rows of scores, low ends and high ends, and each rater's chance of being attentive."""
-    crowd = fit_crowd(r, i, y, step, kept, start_crowd(y, step, kept))
+    crowd = fit_crowd(r, i, y, step, kept, start_crowd(r, y, step, kept))
     for _ in range(2):
         attentive = attention(r, i, y, step, crowd)
         crowd = fit_crowd(r, i, y, step, kept * attentive[r], crowd)
@@ -67,12 +67,18 @@ def standing(r, w):
     return heaviest
 
 
-def start_crowd(y, step, w):
+def start_crowd(r, y, step, w):
     centre = np.average(y, weights=w)
     usual = ((w @ (y - centre) ** 2 + c.IMAGINED_VARIANCE) / w.sum() + step**2 / 12) / 3
     populations = {"qualities": (centre, usual), "biases": (0, usual)}
     return SimpleNamespace(
-        usual=usual, noise=usual, precision=1 / (2 * usual), level=0, bias=0, **populations
+        usual=usual,
+        lone=ramp(total(r, w).max() / w.sum(), c.LONE_RAMP),
+        noise=usual,
+        precision=1 / (2 * usual),
+        level=0,
+        bias=0,
+        **populations,
     )
 
 
@@ -92,7 +98,7 @@ def fit_crowd(r, i, y, step, w, before):
         share = m.noise / (m.noise + m.doubt + m.bias_doubt)
         squares = w @ (share * (y - m.quality - m.bias)) ** 2
         lone, learned = (
-            ramp(np.bincount(r).max() / len(r), c.LONE_RAMP),
+            m.lone,
             (squares + m.usual / 10) / (w @ share + 1),
         )
         m.noise = max((1 - lone) * learned + lone * m.usual / 10, step**2 / 24)
