@@ -13,7 +13,8 @@ from stream_app.client.faust_schema import UpdateSchema
 from stream_app.ledger.records import Claim, Events
 from stream_app.settings import Settings
 from stream_app.worker.application import WorkerApp
-from stream_app.worker.intake.decoding import decode_events, split_by_partition
+from stream_app.worker.intake.appending import append_events
+from stream_app.worker.intake.decoding import decode_events
 from stream_app.worker.runtime import metrics
 from stream_app.worker.runtime.channels import BatchChannel, DueBoard, LedgerEntries, PolledEvents
 
@@ -36,13 +37,11 @@ quick_boards, slow_boards = BatchChannel(app, "<quick boards>"), BatchChannel(ap
 @app.agent(app.events, supervisor_strategy=CrashingSupervisor)
 async def intake_agent(stream: AsyncIterable[PolledEvents]) -> None:
     """Decodes events, and appends them to their boards' ledger partitions."""
-    ledger, producer = app.resources.ledger, app.resources.ledger_producer
     async for polled in stream:
         if polled.records:
             events, rejected = decode_events(app.settings, polled)
-            appends = [ledger.append(producer, *share) for share in split_by_partition(ledger, events)]
             # Nothing later may be sent yet: were an earlier row lost, its retry would look like a repeat.
-            await asyncio.gather(*appends, app.resources.rejected.send(rejected))
+            await asyncio.gather(append_events(app.resources, events), app.resources.rejected.send(rejected))
             metrics.EVENTS_READ.inc(len(events.batch) + len(rejected))
         app.member.acknowledge(polled)
 

@@ -1,10 +1,11 @@
 """Settings, from `REPUTATION_*` environment variables. Each has a working default."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, ImportString, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from reputation.errors import InputError
@@ -45,9 +46,16 @@ class Settings(BaseSettings):
 
     kafka_tls: bool = False
     kafka_ca_file: Path | None = None
-    kafka_sasl: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] | None = None
+    kafka_cert_file: Path | None = None
+    kafka_key_file: Path | None = None
+    kafka_key_password: SecretStr | None = None
+    kafka_sasl: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER"] | None = None
     kafka_username: str | None = None
     kafka_password: SecretStr | None = None
+    kafka_token_url: HttpUrl | None = None
+    kafka_token_scope: str | None = None
+    kafka_token_extensions: str = Field("", pattern=r"^([A-Za-z]+=[^,]+(,[A-Za-z]+=[^,]+)*)?$")
+    kafka_token_provider: ImportString[Callable[[], Any]] | None = None
 
     http_host: str = "127.0.0.1"
     http_port: Port = 8080

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
-from aiokafka import AIOKafkaProducer, TopicPartition
+from aiokafka import TopicPartition
 
 from reputation.errors import InputError, ReputationError
 from reputation.events.limits import check_id
@@ -16,6 +16,8 @@ from state.scoreboard.layout import Summary
 from state.scoreboard.read import read_summary
 from state.store import Store
 from stream_app.kafka import clients
+from stream_app.kafka.errors import KafkaUnavailableError, retry
+from stream_app.kafka.internals.clients import Producer
 from stream_app.kafka.offsets import committed_offsets
 from stream_app.kafka.topics import Topics, ensure_topics
 from stream_app.ledger.records import Command, Delete, Refresh
@@ -34,7 +36,7 @@ class Control:
     settings: Settings
     topics: Topics
     store: Store
-    producer: AIOKafkaProducer
+    producer: Producer
     ledger: LedgerTopic
     _turns: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(COMMANDS_AT_ONCE))
 
@@ -44,7 +46,7 @@ class Control:
             check_id(name, getattr(command, name, None))
         partition = self.ledger.partition_of(command.board)
         async with self._turns:
-            offset = await self.ledger.append(self.producer, partition, command)
+            offset = await self._append(partition, command)
             async for _ in self._polling(partition):
                 if (position := (await read_head(self.store, partition)).position).offset > offset:
                     break
@@ -57,13 +59,24 @@ class Control:
         last: dict[TopicPartition, int] = {}
         for number, offset in sorted(place for offsets in sent.values() for place in offsets.items()):
             last[TopicPartition(self.settings.topic("events"), number)] = offset
-        async with clients.admin(self.settings) as admin:
-            async for _ in self._polling(0):
-                read = await committed_offsets(admin, self.settings.prefix, list(last))
-                if all(read.get(partition, 0) > offset for partition, offset in last.items()):
-                    break
+        async for _ in self._polling(0):
+            read = await committed_offsets(self.producer.connections, self.settings.prefix, list(last))
+            if all(read.get(partition, 0) > offset for partition, offset in last.items()):
+                break
         # The events are in the ledger now, so these commands come after them.
         await asyncio.gather(*(self.give(Refresh(board)) for board in sent))
+
+    async def _append(self, partition: int, command: Command) -> int:
+        """The producer would retry for ever."""
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                return await self.ledger.append(self.producer, partition, command)
+        except TimeoutError:
+            await self.producer.abandon()
+            raise KafkaUnavailableError(
+                f"Kafka has not confirmed the command in {PATIENCE_SECONDS} s, so it may or may not "
+                "take effect: see that the ledger has enough replicas in sync, and give it again"
+            ) from None
 
     async def _next_pass(self, command: Command, partition: int, offset: int) -> Summary | None:
         board = command.board
@@ -96,8 +109,8 @@ class Control:
 async def open_control(settings: Settings) -> AsyncIterator[Control]:
     async with open_store(settings) as store:
         await store.redis.ping()
-        topics = await ensure_topics(settings)
+        topics = await ensure_topics(settings, "events", "ledger")
         ledger = LedgerTopic(settings, topics.ledger)
-        await ledger.verify({})
+        await retry(lambda: ledger.verify({}))
         async with clients.producer(settings, compression_type="snappy") as producer:
             yield Control(settings, topics, store, producer, ledger)

@@ -9,7 +9,7 @@ from state.scoreboard.layout import Summary
 from state.scoreboard.read import read_summaries
 from stream_app.admin import boards as in_redis
 from stream_app.kafka import clients
-from stream_app.kafka.offsets import committed_offsets, held_offsets
+from stream_app.kafka.offsets import event_lag
 from stream_app.kafka.topics import find_topics
 from stream_app.redis_client import open_store
 from stream_app.settings import Settings
@@ -67,8 +67,6 @@ async def read_status(settings: Settings) -> Overview:
         boards = list(zip(summaries, await in_redis.describe(store, summaries), strict=True))
         reports = await read_reports(store, range(len(topics.ledger)))
         status = await in_redis.status(store)
-    async with clients.admin(settings) as admin, clients.consumer(settings) as consumer:
-        committed = await committed_offsets(admin, settings.prefix, topics.events)
-        held = await held_offsets(consumer, topics.events)
-    lag = sum(max(0, offsets.stop - committed.get(each, offsets.start)) for each, offsets in held.items())
+    async with clients.consumer(settings) as consumer:
+        lag = await event_lag(consumer, settings.prefix, topics.events)
     return Overview(len(topics.ledger), lag, reports, status, boards)

@@ -34,7 +34,7 @@ class _Addressed(msgspec.Struct):
 
 async def follow(topic: Followed, board: str | None, current: bool, once: bool, format: Format) -> None:
     settings, columns = Settings(), COLUMNS[topic].split()
-    topics = await find_topics(settings, "ledger", topic)
+    topics = await find_topics(settings, topic)
     if format is Format.CSV:
         _write(",".join(columns) + "\n")
     announced = False

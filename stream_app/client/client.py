@@ -19,8 +19,7 @@ from state.scoreboard.read import read_summary
 from state.store import Store
 from stream_app.client.outbox import Outbox
 from stream_app.client.subscription import OutputTopic, Update, read_updates
-from stream_app.kafka import clients
-from stream_app.kafka.topics import Topics, ensure_topics
+from stream_app.kafka.topics import ensure_topics
 from stream_app.ledger.records import Define
 from stream_app.redis_client import open_store
 from stream_app.settings import Settings
@@ -32,8 +31,8 @@ class Client:
     Sending returns once the event is checked and queued. `flush`, and leaving `connect`, wait for Kafka.
     """
 
-    def __init__(self, settings: Settings, topics: Topics, outbox: Outbox, store: Store | None) -> None:
-        self._settings, self._topics, self._outbox, self._store = settings, topics, outbox, store
+    def __init__(self, settings: Settings, store: Store | None) -> None:
+        self._settings, self._outbox, self._store = settings, Outbox(settings), store
         self._definitions: dict[str, Definition | None] = {}
         self._subscriptions: WeakSet[Any] = WeakSet()
 
@@ -90,7 +89,7 @@ class Client:
             board = str(read.board)
             if self._store and (board not in self._definitions or self._misfit(board, read)):
                 await self._check_afresh(self._store, board, read)
-            if self._outbox.full:
+            if not self._outbox.has_room:
                 await self._outbox.make_room()
             self._outbox.add(board, message)
 
@@ -117,7 +116,8 @@ class Client:
 
         async def updates() -> AsyncGenerator[Update]:
             name = None if board is None else str(board)
-            async with aclosing(read_updates(self._settings, self._topics, topic, name, current)) as polls:
+            topics = await ensure_topics(self._settings, topic)
+            async with aclosing(read_updates(self._settings, topics, topic, name, current)) as polls:
                 async for poll in polls:
                     for update in poll:
                         yield update
@@ -168,12 +168,11 @@ async def connect(settings: Settings | None = None, *, check_boards: bool = True
     and subscribing need only Kafka, and an event that does not fit its board goes to the rejected topic.
     """
     settings = settings or Settings()
-    topics = await ensure_topics(settings)
+    await ensure_topics(settings)
     # `aclosing`, so that the caller's own Redis and Kafka errors pass through without being taken for ours.
     async with aclosing(AsyncExitStack()) as resources:
         store = await resources.enter_async_context(open_store(settings))
-        producer = await resources.enter_async_context(clients.producer(settings, compression_type="snappy"))
-        client = Client(settings, topics, Outbox(producer, topics), store if check_boards else None)
+        client = Client(settings, store if check_boards else None)
         try:
             yield client
         finally:

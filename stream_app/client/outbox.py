@@ -2,23 +2,29 @@
 
 import asyncio
 from collections import defaultdict
+from contextlib import AsyncExitStack
 from functools import cache
 from itertools import chain, repeat
 
-from aiokafka import AIOKafkaProducer, TopicPartition
+from aiokafka import TopicPartition
 from aiokafka.errors import KafkaError
 
-from reputation.errors import ReputationError
+from reputation.errors import InputError, ReputationError
+from stream_app.kafka import clients
 from stream_app.kafka.clients import BATCH_BYTES, NO_HEADERS, send_all
-from stream_app.kafka.internals import abandon
-from stream_app.kafka.topics import Topics
+from stream_app.kafka.configs import topic_limit
+from stream_app.kafka.topics import ensure_topics
+from stream_app.settings import Settings
 
 PATIENCE_SECONDS = 60
+FRAMING_BYTES = 256
+"""What Kafka adds to a message that is alone in its batch, with room to spare."""
 
 
 class Outbox:
-    def __init__(self, producer: AIOKafkaProducer, topics: Topics) -> None:
-        self._producer, self._partition_of = producer, cache(topics.events_partition)
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._resources, self._opening = settings, AsyncExitStack(), asyncio.Lock()
+        self._is_open = False
         self._waiting: defaultdict[str, list[bytes]] = defaultdict(list)
         self._bytes = 0
         self._sending: asyncio.Task[None] | None = None
@@ -27,12 +33,17 @@ class Outbox:
         """Each board's last acknowledged offset, by partition."""
 
     @property
-    def full(self) -> bool:
-        return self._bytes >= BATCH_BYTES
+    def has_room(self) -> bool:
+        return self._is_open and self._bytes < BATCH_BYTES
 
     def add(self, board: str, message: bytes) -> None:
+        """Call `make_room` first, unless it has room."""
         if self._failure:
             raise ReputationError(self._failure)
+        if self._limit and len(message) + 4 * len(board) + FRAMING_BYTES > self._limit:
+            raise InputError(
+                f"the event is more than the topic's max.message.bytes of {self._limit:,} allows"
+            )
         self._waiting[board].append(message)
         self._bytes += len(message)
         if self._sending is None:
@@ -44,14 +55,27 @@ class Outbox:
             await self._acknowledged()
 
     async def make_room(self) -> None:
-        while self.full:
+        async with self._opening:
+            if not (self._is_open or self._failure):
+                await self._open()
+        while not self.has_room:
             await self._acknowledged()
 
     async def close(self) -> None:
         """Gives up on whatever Kafka has not confirmed."""
         unconfirmed, self._failure = self._failure or self._sending, self._failure or "the client is closed"
-        if unconfirmed:
-            await abandon(self._producer)
+        if unconfirmed and self._is_open:
+            await self._producer.abandon()
+        await self._resources.aclose()
+
+    async def _open(self) -> None:
+        """Not before the first event, since a client that only subscribes has no right to produce."""
+        settings = self._settings
+        self._partition_of = cache((await ensure_topics(settings, "events")).events_partition)
+        producer = clients.producer(settings, compression_type="snappy")
+        self._producer = await self._resources.enter_async_context(producer)
+        self._limit = await topic_limit(self._producer, settings.topic("events"))
+        self._is_open = True
 
     async def _acknowledged(self) -> None:
         if self._sending:

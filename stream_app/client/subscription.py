@@ -76,7 +76,7 @@ async def read_updates(
 ) -> AsyncGenerator[list[Update]]:
     """Each poll's updates, for ever. The first is the current state or, if that is not wanted, empty."""
     partitions, deduplicator = getattr(topics, topic), Deduplicator(board)
-    if board is not None:
+    if board is not None and topics.ledger:  # If the ACLs hide the ledger, any partition may be the board's.
         partitions = [partitions[partition_of(board, len(topics.ledger))]]
     state: dict[bytes, ConsumerRecord] = {}
     async with aclosing(read_records(settings, partitions, current)) as polls:

@@ -1,36 +1,54 @@
 """Finds the five topics, or makes them with the settings that the guarantees rest on."""
 
-import asyncio
 import logging
-from typing import Any, NamedTuple
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple, get_args
 
-from aiokafka import TopicPartition
-from aiokafka.admin import AIOKafkaAdminClient, NewPartitions, NewTopic
+from aiokafka import TopicPartition, errors
+from aiokafka.admin import NewPartitions, NewTopic
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
-from aiokafka.errors import KafkaTimeoutError, NoError, TopicAlreadyExistsError, for_code
 from aiokafka.partitioner import DefaultPartitioner
+from aiokafka.protocol.metadata import MetadataRequest
 
 from reputation.errors import ReputationError
+from state.errors import UnsafeError
 from stream_app.kafka import clients
+from stream_app.kafka.configs import LEAST_LIMIT, Config, read_config
+from stream_app.kafka.errors import MissingRightError, check, is_transient, retry
+from stream_app.kafka.internals.clients import Admin
 from stream_app.settings import Settings, TopicName
 
 log = logging.getLogger(__name__)
 
-_COMPACTED = {"cleanup.policy": "compact"}
-_REQUIRED: dict[TopicName, dict[str, str]] = {
-    "ledger": {"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1"},
-    "live": _COMPACTED,
-    "scores": _COMPACTED,
-}
+NAMES: tuple[TopicName, ...] = get_args(TopicName)
+
 _DAY_MS = 24 * 3600 * 1000
-_SMALL_SEGMENTS = {"segment.bytes": str(64 << 20), "segment.ms": str(_DAY_MS)}
+_IN_SYNC_LEADERS = {"unclean.leader.election.enable": "false"}
+"""Another replica would lack what was acknowledged, and give its offsets to other records."""
+_REQUIRED: dict[TopicName, dict[str, str]] = {
+    "events": _IN_SYNC_LEADERS,
+    "ledger": {"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1"} | _IN_SYNC_LEADERS,
+    "live": {"cleanup.policy": "compact"},
+    "scores": {"cleanup.policy": "compact"},
+    "rejected": {},
+}
+_OUTPUT = {"segment.bytes": str(64 << 20), "segment.ms": str(_DAY_MS), "delete.retention.ms": str(_DAY_MS)}
 """Kafka compacts only closed segments, and by default closes one after a gigabyte or a week."""
-_SET_ON_TOPIC = 1
-"""Kafka's `ConfigSource` for a setting made on the topic itself."""
+_INITIAL: dict[TopicName, dict[str, str]] = {
+    "events": {"cleanup.policy": "delete"},
+    "ledger": {},
+    "live": _OUTPUT,
+    "scores": _OUTPUT,
+    "rejected": {"cleanup.policy": "delete", "retention.ms": str(30 * _DAY_MS)},
+}
 
 
 class Topics(NamedTuple):
-    """Each topic's partitions. A board's ledger records and its updates all go to one partition number."""
+    """Each topic's partitions. A board's ledger records and its updates all go to one partition number.
+
+    A topic that is missing, or that the ACLs hide, has none.
+    """
 
     events: list[TopicPartition]
     ledger: list[TopicPartition]
@@ -43,88 +61,127 @@ class Topics(NamedTuple):
         return DefaultPartitioner()(board.encode(), self.events, self.events)
 
 
-async def ensure_topics(settings: Settings) -> Topics:
-    """Make those that are missing."""
-    async with clients.admin(settings) as admin:
-        await _create_missing(admin, settings)
-        return await _wait_for_leaders(admin, settings)
+class _Survey(NamedTuple):
+    topics: Topics
+    missing: list[TopicName]
+    brokers: int
 
 
 async def find_topics(settings: Settings, *needed: TopicName) -> Topics:
-    """The topics as they are now, for callers that must create nothing. A missing one has no partitions."""
+    """The topics as they are now, for callers that must create nothing."""
     async with clients.admin(settings) as admin:
-        topics, _ = await _describe(admin, settings)
+        topics, missing, _ = await retry(partial(_survey, admin, settings, needed))
     for name in needed:
-        if not getattr(topics, name):
+        if name in missing:
             problem = f"there is no topic {settings.topic(name)}"
             raise ReputationError(f"{problem}: no worker has run with this REPUTATION_PREFIX")
     return topics
 
 
-async def repair_topics(settings: Settings) -> Topics:
-    """Also correct any that a broker made by itself, as it does for a client that comes before the worker."""
-    topics = await ensure_topics(settings)
+async def ensure_topics(settings: Settings, *needed: TopicName) -> Topics:
+    """Make those that are missing. It takes no right to any but the needed ones."""
+
+    async def attempt() -> Topics:
+        topics, missing, brokers = await _survey(admin, settings, needed)
+        if missing and await _create(admin, settings, missing, brokers, needed):
+            raise errors.LeaderNotAvailableError("the new topics have no leaders yet")
+        return topics
+
     async with clients.admin(settings) as admin:
-        for name, required in _REQUIRED.items():
-            await _require(admin, settings.topic(name), required)
-            if len(getattr(topics, name)) < len(topics.ledger):
-                await admin.create_partitions({settings.topic(name): NewPartitions(len(topics.ledger))})
-        return await _wait_for_leaders(admin, settings, outputs=len(topics.ledger))
+        return await retry(attempt)
 
 
-async def _create_missing(admin: AIOKafkaAdminClient, settings: Settings) -> None:
-    existing = await admin.list_topics()
-    replicas = settings.replication or min(3, len((await admin.describe_cluster())["brokers"]))
-    wanted = {
-        settings.topic("events"): (settings.partitions, {}),
-        settings.topic("ledger"): (settings.partitions, _REQUIRED["ledger"]),
-        settings.topic("live"): (settings.partitions, _COMPACTED | _SMALL_SEGMENTS),
-        settings.topic("scores"): (settings.partitions, _COMPACTED | _SMALL_SEGMENTS),
-        settings.topic("rejected"): (1, {"retention.ms": str(30 * _DAY_MS)}),
-    }
+async def repair_topics(settings: Settings) -> Topics:
+    """Also correct what a broker made by itself or somebody has changed, or else refuse it."""
+
+    async def attempt() -> Topics:
+        for name in NAMES:
+            config = await read_config(admin.connections, settings.topic(name))
+            _refuse_unusable(settings, name, config)
+            await _require(admin, settings.topic(name), config, _REQUIRED[name])
+        topics = (await _survey(admin, settings, NAMES)).topics
+        for output in topics.live, topics.scores:
+            if len(output) < len(topics.ledger):
+                await _add_partitions(admin, output[0].topic, len(topics.ledger))
+                raise errors.LeaderNotAvailableError("the new partitions have no leaders yet")
+        return topics
+
+    await ensure_topics(settings, *NAMES)
+    async with clients.admin(settings) as admin:
+        return await retry(attempt)
+
+
+async def _survey(admin: Admin, settings: Settings, needed: tuple[TopicName, ...]) -> _Survey:
+    request = MetadataRequest(list(map(settings.topic, NAMES)), allow_auto_topic_creation=False)
+    cluster = (await admin.connections.ask_any(request)).to_object()
+    described: dict[str, Any] = {each["topic"]: each for each in cluster["topics"]}
+    found, missing = [], []
+    for name in NAMES:
+        topic = settings.topic(name)
+        code, partitions = described[topic]["error_code"], described[topic]["partitions"]
+        if code == errors.UnknownTopicOrPartitionError.errno:
+            missing.append(name)
+        elif name in needed or code != errors.TopicAuthorizationFailedError.errno:
+            check(code, "Describe", topic)
+        found.append([TopicPartition(topic, number) for number in range(len(partitions))])
+    return _Survey(Topics(*found), missing, len(cluster["brokers"]))
+
+
+async def _create(
+    admin: Admin, settings: Settings, missing: list[TopicName], brokers: int, needed: tuple[TopicName, ...]
+) -> bool:
+    """Returns whether any has been made, by this client or another."""
+    replicas = settings.replication or min(3, brokers)
     durable = {"min.insync.replicas": str(max(1, replicas - 1))}
-    missing = [
-        NewTopic(name, partitions, replicas, topic_configs=config | durable)
-        for name, (partitions, config) in wanted.items()
-        if name not in existing
+    wanted = [
+        NewTopic(
+            settings.topic(name),
+            1 if name == "rejected" else settings.partitions,
+            replicas,
+            topic_configs=_INITIAL[name] | _REQUIRED[name] | durable,
+        )
+        for name in missing
     ]
-    if missing:
-        for name, code, message in (await admin.create_topics(missing)).topic_errors:
-            _check(code, f"{name}: {message}")
+    made = False
+    for topic, code, detail in (await admin.create_topics(wanted)).topic_errors:
+        if code != errors.TopicAuthorizationFailedError.errno or topic in map(settings.topic, needed):
+            with suppress(errors.TopicAlreadyExistsError):
+                check(code, "Create", topic, detail)
+            made = True
+    return made
 
 
-async def _require(admin: AIOKafkaAdminClient, topic: str, required: dict[str, str]) -> None:
-    (described,) = await admin.describe_configs([ConfigResource(ConfigResourceType.TOPIC, topic)])
-    ((code, message, _, _, entries),) = described.resources
-    _check(code, f"{topic}: {message}")
-    current = {name: value for name, value, *_ in entries}
-    if any(current.get(name) != value for name, value in required.items()):
-        log.warning("setting %s on %s", required, topic)
+def _refuse_unusable(settings: Settings, name: TopicName, config: Config) -> None:
+    """These are for an operator to change: under `delete`, Kafka would at once drop the older events."""
+    topic = settings.topic(name)
+    if name == "events" and "compact" in config.effective["cleanup.policy"]:
+        raise UnsafeError(
+            f"{topic} is compacted, which drops events unread: set its cleanup.policy to delete"
+        )
+    if name != "events" and config.limit < LEAST_LIMIT:
+        raise UnsafeError(f"{topic} takes too little: set its max.message.bytes to {LEAST_LIMIT} or more")
+
+
+async def _require(admin: Admin, topic: str, config: Config, required: dict[str, str]) -> None:
+    if wrong := {name: value for name, value in required.items() if config.effective.get(name) != value}:
+        wanted = ", ".join(map("=".join, wrong.items()))
+        log.warning("setting %s on %s", wanted, topic)
         # The request replaces all of a topic's own settings, so the others go along.
-        kept = {name: value for name, value, _, source, *_ in entries if source == _SET_ON_TOPIC}
-        wanted = ConfigResource(ConfigResourceType.TOPIC, topic, kept | required)
-        (altered,) = await admin.alter_configs([wanted])
-        _check(altered.resources[0][0], f"{topic} needs {required}")
+        (answer,) = await admin.alter_configs(
+            [ConfigResource(ConfigResourceType.TOPIC, topic, config.own | wrong)]
+        )
+        ((code, detail, *_),) = answer.resources
+        try:
+            check(code, "AlterConfigs", topic, detail)
+        except errors.KafkaError as error:
+            if is_transient(error):
+                raise
+            raise UnsafeError(f"{topic} needs {wanted}, and Kafka will not set that: {error}") from None
 
 
-async def _describe(admin: AIOKafkaAdminClient, settings: Settings) -> tuple[Topics, bool]:
-    """The topics, and whether each partition has a leader. Asking for one by name could create it."""
-    names: Any = Topics._fields
-    described = {topic["topic"]: topic["partitions"] for topic in await admin.describe_topics()}
-    found = {name: described.get(name, []) for name in map(settings.topic, names)}
-    topics = Topics(*([TopicPartition(name, n) for n in range(len(each))] for name, each in found.items()))
-    return topics, all(partition["leader"] >= 0 for each in found.values() for partition in each)
-
-
-async def _wait_for_leaders(admin: AIOKafkaAdminClient, settings: Settings, outputs: int = 0) -> Topics:
-    for _ in range(600):
-        topics, led = await _describe(admin, settings)
-        if led and all(topics) and min(len(topics.live), len(topics.scores)) >= outputs:
-            return topics
-        await asyncio.sleep(0.05)
-    raise KafkaTimeoutError("some partitions have no leader")
-
-
-def _check(code: int, message: str) -> None:
-    if (error := for_code(code)) not in (NoError, TopicAlreadyExistsError):
-        raise error(message)
+async def _add_partitions(admin: Admin, topic: str, total: int) -> None:
+    try:
+        with suppress(errors.InvalidPartitionsError):  # Another worker was first.
+            await admin.create_partitions({topic: NewPartitions(total)})
+    except errors.TopicAuthorizationFailedError:
+        raise MissingRightError("Alter", "topic", topic) from None

@@ -17,7 +17,7 @@ from state.columns import StoredColumns, pack_columns, unpack_columns
 from state.errors import UnsafeError
 from state.position import Fingerprint
 from state.store import FORMAT, check_format
-from stream_app.kafka.clients import MESSAGE_BYTES, Headers
+from stream_app.kafka.clients import Headers
 from stream_app.ledger import format_1
 
 
@@ -117,17 +117,21 @@ def check_partition_count(topic: str, was: int, now: int) -> None:
         raise UnsafeError(f"the partition count of {topic} has changed from {was} to {now}")
 
 
-def encode(record: Record) -> Iterator[bytes]:
-    """One message, or several for more events than a broker takes at once."""
-    if not isinstance(record, Events):
-        yield msgspec.msgpack.encode(record)
-        return
-    message = msgspec.msgpack.encode(_StoredEvents(pack_columns(record.batch.columns), record.round))
-    if len(message) <= MESSAGE_BYTES or len(record.batch) == 1:
+def encode(record: Record) -> bytes:
+    if isinstance(record, Events):
+        return msgspec.msgpack.encode(_StoredEvents(pack_columns(record.batch.columns), record.round))
+    return msgspec.msgpack.encode(record)
+
+
+def split(events: Events, most_bytes: int) -> Iterator[bytes | Events]:
+    """The events as messages of at most this size. One that is too large even by itself is given back."""
+    if len(message := encode(events)) <= most_bytes:
         yield message
+    elif len(events.batch) == 1:
+        yield events
     else:
-        for rows in np.array_split(np.arange(len(record.batch)), 2):
-            yield from encode(record.take(rows))
+        for rows in np.array_split(np.arange(len(events.batch)), 2):
+            yield from split(events.take(rows), most_bytes)
 
 
 def decode(message: ConsumerRecord, source: TopicPartition, partitions: int) -> Record:

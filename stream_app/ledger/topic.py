@@ -5,16 +5,18 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from aiokafka import AIOKafkaProducer, TopicPartition
+from aiokafka import TopicPartition
 from aiokafka.errors import OffsetOutOfRangeError
 
 from state.errors import UnsafeError
 from state.position import Fingerprint
 from stream_app.kafka import clients
-from stream_app.kafka.fingerprints import fingerprint, record_at, recreated, still_holds
-from stream_app.kafka.offsets import held_offsets
+from stream_app.kafka.configs import message_bytes
+from stream_app.kafka.fingerprints import check_still_held, fingerprint, record_at, recreated
+from stream_app.kafka.internals.clients import Producer
+from stream_app.kafka.offsets import held_offsets, held_up_to
 from stream_app.ledger import records
-from stream_app.ledger.records import Record
+from stream_app.ledger.records import Claim, Command, Events, Record
 from stream_app.settings import Settings
 
 Entry: TypeAlias = tuple[Fingerprint, Record]
@@ -30,11 +32,19 @@ class LedgerTopic:
     def partition_of(self, board: str) -> int:
         return records.partition_of(board, len(self.partitions))
 
-    async def append(self, producer: AIOKafkaProducer, partition: int, record: Record) -> int:
-        """Returns the offset of the record's last message, once it is acknowledged."""
-        headers = records.headers(len(self.partitions))
-        messages = [(None, message, headers) for message in records.encode(record)]
-        return (await clients.send_all(producer, self.partitions[partition], messages))[-1][-1]
+    async def append(self, producer: Producer, partition: int, record: Claim | Command) -> int:
+        """Returns the record's offset, once it is acknowledged."""
+        return (await self._send(producer, partition, [records.encode(record)]))[0][0]
+
+    async def append_events(self, producer: Producer, partition: int, events: Events) -> list[Events]:
+        """Returns once they are acknowledged, with any single events that are more than the topic takes."""
+        parts = list(records.split(events, await message_bytes(producer, self.partitions[0].topic)))
+        await self._send(producer, partition, [part for part in parts if isinstance(part, bytes)])
+        return [part for part in parts if isinstance(part, Events)]
+
+    async def _send(self, producer: Producer, partition: int, messages: list[bytes]) -> list[range]:
+        headers, to = records.headers(len(self.partitions)), self.partitions[partition]
+        return await clients.send_all(producer, to, [(None, message, headers) for message in messages])
 
     async def read(self, partition: int, offset: int) -> AsyncGenerator[list[Entry]]:
         """Each poll's records from an offset on, for ever. A poll is empty if nothing came for a while."""
@@ -46,7 +56,10 @@ class LedgerTopic:
                 try:
                     poll = (await consumer.getmany(timeout_ms=1000)).get(where, [])
                 except OffsetOutOfRangeError:
-                    raise recreated(where, _TO_RESTORE) from None
+                    held = (await held_up_to(consumer, {where: offset}))[where]
+                    if not held.start <= offset <= held.stop:
+                        raise recreated(where, _TO_RESTORE) from None
+                    continue
                 if poll and (poll[0].offset, poll[-1].offset) != (offset, offset + len(poll) - 1):
                     raise recreated(where, _TO_RESTORE)
                 offset += len(poll)
@@ -63,12 +76,10 @@ class LedgerTopic:
 
     async def verify(self, applied: dict[int, Fingerprint | None]) -> dict[int, int]:
         """Check the ledger, given the last record applied from some partitions. Returns where each ends."""
+        last_read = {self.partitions[partition]: last for partition, last in applied.items() if last}
         async with clients.consumer(self.settings) as consumer:
+            await check_still_held(self.settings, consumer, last_read, _TO_RESTORE)
             held = await held_offsets(consumer, self.partitions)
-        for partition, last in applied.items():
-            where = self.partitions[partition]
-            if last and not await still_holds(self.settings, where, last, held[where]):
-                raise recreated(where, _TO_RESTORE)
         for where, offsets in held.items():
             if offsets.start > 0:
                 problem = f"the start of {where.topic} is gone from partition {where.partition}"

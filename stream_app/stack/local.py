@@ -16,6 +16,10 @@ from stream_app.stack.process import LOOPBACK, Process, free_port
 
 log = logging.getLogger(__name__)
 
+_UNSECURED = {"kafka_tls": False} | dict.fromkeys(
+    ["kafka_ca_file", "kafka_cert_file", "kafka_key_file", "kafka_sasl"]
+)
+
 
 @dataclass
 class Stack:
@@ -28,11 +32,11 @@ class Stack:
 
     @property
     def settings(self) -> Settings:
-        return Settings(kafka_tls=False, kafka_ca_file=None, kafka_sasl=None, **self.overrides)
+        return Settings(**_UNSECURED, **self.overrides)
 
     @property
     def environment(self) -> dict[str, str]:
-        unset = {"REPUTATION_KAFKA_TLS": "", "REPUTATION_KAFKA_CA_FILE": "", "REPUTATION_KAFKA_SASL": ""}
+        unset = {f"REPUTATION_{name.upper()}": "" for name in _UNSECURED}
         return unset | {f"REPUTATION_{name.upper()}": value for name, value in self.overrides.items()}
 
     async def start(self, app: Process) -> None:

@@ -6,10 +6,11 @@ import logging
 from concurrent.futures import ThreadPoolExecutor
 
 import faust
-from faust.auth import Credentials, SASLCredentials, SSLCredentials
+from faust.auth import Credentials, OAuthCredentials, SASLCredentials, SSLCredentials
 
 from reputation.scoring.warm_up import warm_up
-from stream_app.kafka.clients import tls_context
+from stream_app.kafka.internals.records import read_any_record
+from stream_app.kafka.security import connection_options
 from stream_app.settings import Settings
 from stream_app.worker.intake.member import GroupMember
 from stream_app.worker.partition.owner import Owner
@@ -50,6 +51,7 @@ class WorkerApp(faust.App):  # type: ignore[misc]
             await super().on_first_start()
 
     async def on_start(self) -> None:
+        read_any_record()
         await super().on_start()
         self.loop.set_default_executor(ThreadPoolExecutor(THREADS))
         self.resources = await self.add_async_context(connect(self.settings))
@@ -68,8 +70,11 @@ class WorkerApp(faust.App):  # type: ignore[misc]
 
 def _credentials(settings: Settings) -> Credentials | None:
     """Faust uses TLS under SASL only if the credentials themselves hold the context."""
-    tls, user, secret = tls_context(settings), settings.kafka_username, settings.kafka_password
-    if settings.kafka_sasl and secret:
-        password, mechanism = secret.get_secret_value(), settings.kafka_sasl
+    options, mechanism = connection_options(settings), settings.kafka_sasl
+    tls = options["ssl_context"]
+    if mechanism == "OAUTHBEARER":
+        return OAuthCredentials(oauth_cb=options["sasl_oauth_token_provider"], ssl_context=tls)
+    if mechanism:
+        user, password = options["sasl_plain_username"], options["sasl_plain_password"]
         return SASLCredentials(username=user, password=password, mechanism=mechanism, ssl_context=tls)
     return tls and SSLCredentials(tls)

@@ -12,7 +12,7 @@ import uvloop
 from aiokafka.errors import KafkaError
 
 from reputation.errors import ReputationError
-from stream_app.kafka.internals import use_bare_records
+from stream_app.kafka.internals.records import use_bare_records
 from stream_app.worker.application import WorkerApp
 
 log = logging.getLogger(__name__)

@@ -1,18 +1,14 @@
 """Stops a worker that has stalled, or whose topics have been changed under it."""
 
-import logging
-
 from aiokafka.errors import KafkaError
 from mode import Service
 
 from reputation.errors import ReputationError
 from state.errors import UnsafeError
-from stream_app.kafka.topics import find_topics
+from stream_app.kafka.topics import ensure_topics, repair_topics
 from stream_app.ledger.records import check_partition_count
 from stream_app.worker.intake import sources
 from stream_app.worker.runtime.resources import Resources
-
-log = logging.getLogger(__name__)
 
 
 class Watchdog(Service):
@@ -31,11 +27,14 @@ class Watchdog(Service):
     async def _check_topics(self) -> None:
         resources, was = self._resources, self._resources.topics.ledger
         try:
-            now = (await find_topics(resources.settings, "ledger")).ledger
+            now = (await ensure_topics(resources.settings, "ledger")).ledger
             check_partition_count(was[0].topic, len(was), len(now))
+            await repair_topics(resources.settings)
             await resources.ledger.verify({})
             await sources.verify(resources)
         except UnsafeError:
             raise
         except (KafkaError, ReputationError) as error:
-            log.warning("could not check the topics: %s", error)
+            resources.health.note("checking the topics", error)
+        else:
+            resources.health.note("checking the topics", None)

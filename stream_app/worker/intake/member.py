@@ -5,15 +5,19 @@ reader of its own, which starts from the offset that its state in Redis has reac
 """
 
 import asyncio
+import math
 from contextlib import suppress
+from functools import partial
 from itertools import count
 
 from aiokafka import ConsumerRebalanceListener, TopicPartition
 from aiokafka.coordinator.assignors.range import RangePartitionAssignor
-from aiokafka.errors import IllegalStateError, KafkaError, OffsetOutOfRangeError
+from aiokafka.errors import IllegalStateError, InvalidSessionTimeoutError, KafkaError, OffsetOutOfRangeError
 from mode import Service
 
+from reputation.errors import InputError
 from stream_app.kafka import clients
+from stream_app.kafka.errors import retry
 from stream_app.worker.intake import sources
 from stream_app.worker.partition.owner import Owner
 from stream_app.worker.runtime import metrics
@@ -71,7 +75,7 @@ class GroupMember(Service, ConsumerRebalanceListener):  # type: ignore[misc]
             assigned = self._consumer.assignment()
             self._owner.own({each.partition for each in assigned if each.topic == settings.topic("ledger")})
             events = [each for each in assigned if each.topic == settings.topic("events")]
-            starts = await sources.where_to_start(self._resources, events)
+            starts = await retry(partial(sources.where_to_start, self._resources, events), math.inf)
             if not self._reassigned.is_set() and self._consumer.assignment() >= set(events):
                 self._read_from(starts)
                 self._resources.health.unready.pop("intake", None)
@@ -83,9 +87,14 @@ class GroupMember(Service, ConsumerRebalanceListener):  # type: ignore[misc]
                 records = await self._consumer.getmany(timeout_ms=500, max_records=EVENTS_PER_POLL)
             except OffsetOutOfRangeError as error:
                 (lost,) = error.args
-                starts = await sources.skip_expired(self._resources, lost)
+                starts = await retry(partial(sources.skip_expired, self._resources, lost), math.inf)
                 self._read_from({each: start for each, start in starts.items() if each in self._done})
                 records = {}
+            except InvalidSessionTimeoutError:
+                raise InputError(
+                    f"REPUTATION_SESSION_SECONDS: Kafka refuses {self._resources.settings.session_seconds:g}; "
+                    "keep within the brokers' group.min.session.timeout.ms and group.max.session.timeout.ms"
+                ) from None
             if sum(map(len, records.values())) == EVENTS_PER_POLL:
                 self._resources.pacer.note_backlog()
             positions = {partition: await self._consumer.position(partition) for partition in [*self._done]}
@@ -130,7 +139,8 @@ class GroupMember(Service, ConsumerRebalanceListener):  # type: ignore[misc]
             await asyncio.sleep(1)
             done = dict(self._done)
             try:
-                ends = await self._resources.probe.end_offsets(list(done))
+                with health.waiting("Kafka to answer"):
+                    ends = await self._resources.probe.end_offsets(list(done))
             except KafkaError as error:
                 health.unready["Kafka"] = str(error)
                 continue

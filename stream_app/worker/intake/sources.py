@@ -14,10 +14,9 @@ from state import activity
 from state.errors import UnsafeError
 from state.journal import read_head
 from state.position import Fingerprint
-from stream_app.kafka import clients
-from stream_app.kafka.fingerprints import recreated, still_holds
-from stream_app.kafka.offsets import committed_offsets, held_offsets
-from stream_app.kafka.topics import find_topics
+from stream_app.kafka.fingerprints import check_still_held, recreated
+from stream_app.kafka.offsets import committed_offsets, held_offsets, held_up_to
+from stream_app.kafka.topics import ensure_topics
 from stream_app.worker.runtime import metrics
 from stream_app.worker.runtime.resources import Resources
 
@@ -29,8 +28,8 @@ async def where_to_start(resources: Resources, partitions: list[TopicPartition])
         return {}
     last_read = await verify(resources)
     settings = resources.settings
-    async with clients.admin(settings) as admin:
-        committed = await committed_offsets(admin, settings.prefix, partitions, settings.events_generation)
+    group, generation = settings.prefix, settings.events_generation
+    committed = await committed_offsets(resources.probe.connections, group, partitions, generation)
     held = await held_offsets(resources.probe, partitions)
     for partition in set(partitions) - set(committed):
         # The group's offsets may have expired. Start over, and let the ledger drop the repeats.
@@ -41,10 +40,10 @@ async def where_to_start(resources: Resources, partitions: list[TopicPartition])
 
 async def skip_expired(resources: Resources, wanted: dict[TopicPartition, int]) -> dict[TopicPartition, int]:
     """The nearest offsets that Kafka still holds. Those skipped are reported."""
-    held = await held_offsets(resources.probe, list(wanted))
+    held = await held_up_to(resources.probe, wanted)
     for partition, offset in wanted.items():
         if offset > held[partition].stop:
-            raise _recreated(resources, partition)
+            raise recreated(partition, _remedy(resources))
         if (expired := held[partition].start - offset) > 0:
             reason = "{:,} offsets of {}, partition {}, expired unread".format(expired, *partition)
             log.error(reason)
@@ -57,12 +56,9 @@ async def skip_expired(resources: Resources, wanted: dict[TopicPartition, int]) 
 async def verify(resources: Resources) -> dict[TopicPartition, Fingerprint]:
     """Refuse a partition that no longer holds the last record known to have been read. Returns those."""
     last_read = await _last_read(resources)
-    for missing in last_read.keys() - (await find_topics(resources.settings, "events")).events:
-        raise _recreated(resources, missing)
-    held = await held_offsets(resources.probe, list(last_read))
-    for partition, read in last_read.items():
-        if not await still_holds(resources.settings, partition, read, held[partition]):
-            raise _recreated(resources, partition)
+    for missing in last_read.keys() - (await ensure_topics(resources.settings, "events")).events:
+        raise recreated(missing, _remedy(resources))
+    await check_still_held(resources.settings, resources.probe, last_read, _remedy(resources))
     return last_read
 
 
@@ -85,6 +81,5 @@ async def _last_read(resources: Resources) -> dict[TopicPartition, Fingerprint]:
     }
 
 
-def _recreated(resources: Resources, partition: TopicPartition) -> UnsafeError:
-    generation = resources.settings.events_generation + 1
-    return recreated(partition, f"to read it afresh, set REPUTATION_EVENTS_GENERATION={generation}")
+def _remedy(resources: Resources) -> str:
+    return f"to read it afresh, set REPUTATION_EVENTS_GENERATION={resources.settings.events_generation + 1}"

@@ -9,6 +9,7 @@ from redis.exceptions import RedisError
 
 from state.errors import FencedError
 from state.journal import Journal, read_head
+from stream_app.kafka.errors import KafkaUnavailableError
 from stream_app.ledger.records import Claim
 from stream_app.ledger.replica import Replica
 from stream_app.worker.partition.committer import keep_committing
@@ -69,7 +70,7 @@ class Owner(Service):
                 self.shards[partition] = await self._take_over(partition)
                 if partition in self._keepers and not self.should_stop:
                     await self._serve(self.shards[partition])
-            except* (FencedError, RedisError) as ended:
+            except* (FencedError, RedisError, KafkaUnavailableError) as ended:
                 log.warning("%s: dropping its memory, to load it again: %s", part, ended.exceptions[0])
             finally:
                 self.shards.pop(partition, None)
@@ -82,7 +83,8 @@ class Owner(Service):
         head = await read_head(resources.store, partition)
         await resources.ledger.verify({partition: head.position.last})
         await resources.store.check_writable()
-        epoch = await resources.ledger.append(resources.ledger_producer, partition, Claim(resources.name))
+        with resources.health.waiting_to_write(resources.topics.ledger[partition]):
+            epoch = await resources.ledger.append(resources.ledger_producer, partition, Claim(resources.name))
         journal, started = Journal(resources.store, partition, epoch), time.monotonic()
         replica = Replica(*await journal.open())
         if rows := replica.engine.ratings.size + replica.engine.rankings.size:

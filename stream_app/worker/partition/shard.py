@@ -8,8 +8,6 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-import msgspec
-
 from state.journal import Journal
 from stream_app.ledger.records import Command, Events
 from stream_app.ledger.replica import Replica
@@ -44,15 +42,10 @@ class Shard:
     def apply_events(self, arrived: Events) -> list[RejectedEvent]:
         """Returns those that do not fit their boards."""
         events, rejections = self.replica.apply_events(arrived)
-        batch, source, offset = events.batch, events.batch.source, events.batch.offset
         self.publisher.live.wake(events.round.oldest)
-        self.publisher.refresher.mark(batch.board.names)
-        metrics.EVENTS_APPLIED.inc(len(batch) - len(rejections))
-        encode = msgspec.json.encode
-        return [
-            RejectedEvent(why, int(source[why.row]), int(offset[why.row]), encode(batch.event(why.row)))
-            for why in rejections
-        ]
+        self.publisher.refresher.mark(events.batch.board.names)
+        metrics.EVENTS_APPLIED.inc(len(events.batch) - len(rejections))
+        return [RejectedEvent.among(events, why) for why in rejections]
 
     async def apply_command(self, offset: int, command: Command) -> None:
         # On a large board a command can take seconds, and the other shards and the group cannot wait.

@@ -52,7 +52,9 @@ class OutputPartition:
         async with self._sending:
             if self._lease.ended:
                 raise FencedError("the lease has ended")
-            for sent in await send_all(self._producer, self._partition, messages):
+            with self._resources.health.waiting_to_write(self._partition):
+                batches = await send_all(self._producer, self._partition, messages)
+            for sent in batches:
                 self._disturbed |= sent.start != self._next_offset
                 self._next_offset = sent.stop
         published = activity.Updates(self._topic, version, encoded_keys, values)

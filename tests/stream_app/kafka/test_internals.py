@@ -5,7 +5,7 @@ from aiokafka import ConsumerRecord
 from aiokafka.consumer import fetcher
 
 from stream_app.kafka import clients
-from stream_app.kafka.internals import use_bare_records
+from stream_app.kafka.internals.records import use_bare_records
 from stream_app.kafka.topics import ensure_topics
 from tests.support.faults import freeze
 

@@ -8,11 +8,12 @@ from reputation.events.types import Ranking, Rating
 from reputation.model.batch import Batch
 from state.errors import UnsafeError
 from state.position import Fingerprint
-from stream_app.kafka.clients import MESSAGE_BYTES
 from stream_app.ledger import records
 from stream_app.ledger.records import Define, Events, Round
 from stream_app.ledger.replica import Replica
 from tests.support.boards import STARS, contents, mixed_events
+
+MESSAGE_BYTES = 900 * 1024
 
 
 def read(events, start, end, generation=0):
@@ -27,7 +28,9 @@ def through_the_ledger(record, headers=None):
     headers = records.headers(4) if headers is None else headers
     messages = [
         ConsumerRecord("ledger", 0, 0, 0, 0, None, each, None, 0, 0, headers)
-        for each in records.encode(record)
+        for each in (
+            records.split(record, MESSAGE_BYTES) if isinstance(record, Events) else [records.encode(record)]
+        )
     ]
     assert all(len(each.value) <= MESSAGE_BYTES for each in messages)
     return [records.decode(each, TopicPartition("ledger", 0), partitions=4) for each in messages]
