@@ -1,2 +1,2 @@
 worker: reputation worker
-web: REPUTATION_HTTP_PORT=${REPUTATION_HTTP_PORT:-$PORT} reputation web
+web: reputation web

@@ -52,9 +52,11 @@ services:
   worker:
     <<: *app
     command: ["worker"]
+    ports: ["127.0.0.1:9464:9464"]
     environment:
       <<: *servers
       REPUTATION_DEFAULT_SCALE: ${REPUTATION_DEFAULT_SCALE:-}
+      REPUTATION_METRICS_HOST: 0.0.0.0
       REPUTATION_METRICS_PORT: 9464
     healthcheck:
       test: ["CMD", "python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:9464/readyz')"]

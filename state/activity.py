@@ -28,6 +28,8 @@ class OwnerReport(msgspec.Struct):
     """The boards whose last pass failed, and why."""
     offset: int = 0
     """`waiting` and `failures` account for the ledger up to here."""
+    problems: list[str] = []
+    """Why the worker is not ready, as its `/readyz` has it."""
 
 
 class RejectionNote(msgspec.Struct):

@@ -1,7 +1,10 @@
 """The saved state of one ledger partition: a log of changed rows, in one Redis hash.
 
 Redis does not roll back a failed script, and a client cannot know whether a lost request ran. So a commit
-is one HSET, guarded by the owner's epoch and the previous serial number, and safe to send twice.
+takes effect in one HSET, guarded by the owner's epoch and the previous serial number, and safe to send twice.
+
+Redis limits the size of a string and of a request, so an entry is cut into pieces, with a serial number
+each. Those of a commit lie past the journal's end, where nobody reads them, until its last moves the end.
 """
 
 import asyncio
@@ -21,20 +24,33 @@ ROWS_PER_FOLD_STEP = 100_000
 LEAST_ENTRY_WEIGHT = 4096
 """Loading a tiny entry takes as long as loading this many bytes, so that is what it counts for."""
 FOLD_GROWTH, FOLD_SLACK = 1.5, 1 << 21
-ENTRIES_PER_READ = 32
+PIECES_PER_READ = 32
+PIECE_BYTES = 512 * 1024
+"""Half of the lowest `proto-max-bulk-len` and `client-query-buffer-limit` that Redis allows."""
+_MORE, _LAST = b"+", b"."
+"""A piece starts with one of these. One that starts with neither is a whole entry."""
 
 _CLAIM = """
 if tonumber(redis.call('HGET', KEYS[1], 'epoch') or -1) > tonumber(ARGV[1]) then return 0 end
 redis.call('HSET', KEYS[1], 'epoch', ARGV[1], 'format', ARGV[2])
+local unfinished = tonumber(redis.call('HGET', KEYS[1], 'serial') or 0) + 1
+while redis.call('HDEL', KEYS[1], unfinished) == 1 do unfinished = unfinished + 1 end
 return 1
 """
 _COMMIT = """
-local epoch, serial, first = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
+local epoch, first, head, piece = ARGV[1], ARGV[2], ARGV[3], ARGV[7]
+local before, after, serial = tonumber(ARGV[4]), tonumber(ARGV[5]), tonumber(ARGV[6])
 local stored = redis.call('HMGET', KEYS[1], 'epoch', 'serial', 'first')
-local previous = tonumber(stored[2] or 0)
-if stored[1] ~= epoch or (previous ~= serial - 1 and previous ~= serial) then return 0 end
-redis.call('HSET', KEYS[1], 'serial', ARGV[2], 'first', ARGV[3], 'head', ARGV[4], ARGV[2], ARGV[5])
-for folded = tonumber(stored[3] or 1), first - 1 do redis.call('HDEL', KEYS[1], folded) end
+if stored[1] ~= epoch then return 0 end
+if tonumber(stored[2]) == after then return 1 end
+if tonumber(stored[2] or 0) ~= before then return 0 end
+if serial > before + 1 and redis.call('HEXISTS', KEYS[1], serial - 1) == 0 then return 0 end
+if serial < after then
+    redis.call('HSET', KEYS[1], serial, piece)
+    return 1
+end
+redis.call('HSET', KEYS[1], 'serial', serial, 'first', first, 'head', head, serial, piece)
+for folded = tonumber(stored[3] or 1), tonumber(first) - 1 do redis.call('HDEL', KEYS[1], folded) end
 return 1
 """
 
@@ -79,7 +95,8 @@ class Journal:
         self._key = journal_key(store, partition)
         self._head, self._first, self._serial = Head(), 1, 0
         self._fold: Fold | None = None
-        self._server = ""
+        self.server = ""
+        """The id of the Redis server on which it was opened."""
 
     @property
     def folding(self) -> bool:
@@ -91,7 +108,7 @@ class Journal:
         The claim labels the journal with this release's format, which keeps older releases out. The label
         says nothing of the entries: each shows its own format, and is read in that until a fold replaces it.
         """
-        self._server = await self.store.server_id()
+        self.server = await self.store.server_id()
         await read_head(self.store, self.partition)  # A newer format must be refused before any write.
         if not await self.store.redis.eval(_CLAIM, 1, self._key, self.epoch, FORMAT):
             raise FencedError("a newer owner has claimed it")
@@ -104,7 +121,7 @@ class Journal:
 
     async def check(self) -> None:
         """Raise `FencedError` unless Redis still holds just what this owner last wrote."""
-        if await self.store.server_id() != self._server:
+        if await self.store.server_id() != self.server:
             raise FencedError("Redis has restarted")
         if await self.store.redis.hget(self._key, "epoch") != b"%d" % self.epoch:
             raise FencedError("Redis has a newer owner, or was flushed")
@@ -127,26 +144,34 @@ class Journal:
         if fold and commit.ends_fold:
             head.weight = head.folded_weight = head.weight - fold.weight_before
             first, fold = fold.first, None
-        arguments = self.epoch, self._serial + 1, first, msgspec.msgpack.encode(head), entry
-        if not await self.store.redis.eval(_COMMIT, 1, self._key, *arguments):
-            raise FencedError("Redis has a newer owner, or has lost commits")
-        self._head, self._first, self._serial, self._fold = head, first, self._serial + 1, fold
+        starts = range(0, len(entry), PIECE_BYTES)
+        end = self._serial + len(starts)
+        shared = self.epoch, first, msgspec.msgpack.encode(head), self._serial, end
+        for serial, start in enumerate(starts, self._serial + 1):
+            piece = (_LAST if serial == end else _MORE) + entry[start : start + PIECE_BYTES]
+            if not await self.store.redis.eval(_COMMIT, 1, self._key, *shared, serial, piece):
+                raise FencedError("Redis has a newer owner, or has lost commits")
+        self._head, self._first, self._serial, self._fold = head, first, end, fold
 
     async def _load(self) -> Engine:
-        engine = Engine()
+        engine, unfinished = Engine(), bytearray()
         serials = range(self._first, self._serial + 1)
-        for start in range(0, len(serials), ENTRIES_PER_READ):
-            entries = await self.store.redis.hmget(self._key, list(serials[start : start + ENTRIES_PER_READ]))
-            if None in entries:
+        for start in range(0, len(serials), PIECES_PER_READ):
+            pieces = await self.store.redis.hmget(self._key, list(serials[start : start + PIECES_PER_READ]))
+            if None in pieces:
                 raise FencedError("the journal changed while it was loading")
-            await asyncio.to_thread(_restore_all, engine, entries)
+            await asyncio.to_thread(_restore_all, engine, pieces, unfinished)
         await asyncio.to_thread(engine.reindex)
         return engine
 
 
-def _restore_all(engine: Engine, entries: list[bytes]) -> None:
-    for entry in entries:
-        packing.restore(engine, entry)
+def _restore_all(engine: Engine, pieces: list[bytes], entry: bytearray) -> None:
+    """`entry` gathers pieces from one call to the next."""
+    for piece in pieces:
+        entry += piece[1:] if piece.startswith((_MORE, _LAST)) else piece
+        if not piece.startswith(_MORE):
+            packing.restore(engine, entry)
+            entry.clear()
 
 
 def _mark_every_row(engine: Engine) -> Iterator[bool]:

@@ -53,7 +53,7 @@ def compress(entry: bytes) -> bytes:
     return bytes(cramjam.zstd.compress(entry, level=1))
 
 
-def restore(engine: Engine, compressed: bytes) -> None:
+def restore(engine: Engine, compressed: bytes | bytearray) -> None:
     tables, parts = engine.tables(), _parts(bytes(cramjam.zstd.decompress(compressed)))
     check_known(parts, tables, "the journal in Redis")
     for name, part in parts.items():

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from redis.exceptions import ReadOnlyError
+
 from state.errors import UnsafeError
 
 FORMAT = 2
@@ -26,8 +28,12 @@ class Store:
         return ":".join(map(str, (self.prefix, *parts)))
 
     async def server_id(self) -> str:
-        """An id that changes when Redis restarts or fails over. Refuses a server that may evict keys."""
-        info = await self.redis.info("server", "memory")
+        """An id that changes when Redis restarts or fails over. Refuses a server that an owner cannot use."""
+        info = await self.redis.info()  # Before version 7, Redis takes only one section's name.
+        if info.get("role") == "slave":
+            # After a fail-over the same address may lead to the new primary, but only for a new connection.
+            await self.redis.connection_pool.disconnect(inuse_connections=False)
+            raise ReadOnlyError("it is a read-only replica, and not the primary")
         if info.get("maxmemory") and info["maxmemory_policy"] != "noeviction":
             policy = info["maxmemory_policy"]
             raise UnsafeError(f"Redis may evict keys (maxmemory-policy is {policy}): set it to noeviction")

@@ -65,15 +65,15 @@ async def board_agent(stream: AsyncIterable[LedgerEntries]) -> None:
 
 @app.timer(TICK_SECONDS)
 async def periodic_agent() -> None:
-    """Queues each board that is due a pass."""
+    """Queues each board that is due a pass. One that a command is waiting for goes to the front."""
     for shard in list(app.owner.shards.values()):
-        for board, is_slow in shard.publisher.refresher.take_due(app.resources.pacer.behind):
-            await (slow_boards if is_slow else quick_boards).put(DueBoard(shard.lease, board))
+        for board, is_slow, urgent in shard.publisher.refresher.take_due(app.resources.pacer.behind):
+            await (slow_boards if is_slow else quick_boards).put(DueBoard(shard.lease, board, urgent))
 
 
 async def pass_agent(stream: AsyncIterable[DueBoard]) -> None:
     """Scores a board by every method, and publishes what moved."""
-    async for lease, board in stream:
+    async for lease, board, _ in stream:
         if shard := app.owner.shard_of(lease):
             await shard.publisher.refresher.refresh(board)
         del shard

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from reputation.errors import InputError
 from reputation.kernels.arrays import Records
 from reputation.scoring.passes import Columns
+from state.scoreboard import rebuild
 from state.scoreboard.layout import ID_FIELDS, SEGMENT_BYTES, Scoreboard, Subject, Summary
 from state.store import Store
 
@@ -148,7 +149,7 @@ class Reader:
 async def read(store: Store, board: str, query: Callable[[Reader], Awaitable[Result]]) -> Result:
     """Run a query on a board's latest scores, and again if a pass replaces them meanwhile."""
     tried = None
-    while stored := await store.redis.hget(store.key("boards"), board):
+    while stored := await _look_up(store, board):
         if stored == tried:
             raise InputError(
                 f"part of the scores of board {board!r} is missing from Redis: restart its worker"
@@ -160,7 +161,14 @@ async def read(store: Store, board: str, query: Callable[[Reader], Awaitable[Res
     raise NoBoardError(f"there is no board {board!r}")
 
 
+async def find_summary(store: Store, board: str) -> Summary | None:
+    """None only if there is no such board. While that cannot be known, it raises `RebuildingError`."""
+    stored = await _look_up(store, board)
+    return _decode(stored).summary if stored else None
+
+
 async def read_summary(store: Store, board: str) -> Summary | None:
+    """None if Redis has no scores of the board, for whatever reason."""
     stored = await store.redis.hget(store.key("boards"), board)
     return _decode(stored).summary if stored else None
 
@@ -174,6 +182,14 @@ async def read_summaries(store: Store, boards: Sequence[str] | None = None) -> l
     boards = await read_names(store) if boards is None else boards
     stored = await store.redis.hmget(store.key("boards"), boards) if boards else []
     return [_decode(each).summary for each in stored if each]
+
+
+async def _look_up(store: Store, board: str) -> bytes | None:
+    stored: bytes | None = await store.redis.hget(store.key("boards"), board)
+    if stored is None:
+        await rebuild.check_finished(store, f"there is no board {board!r} so far")
+        stored = await store.redis.hget(store.key("boards"), board)  # The rebuild may have ended just now.
+    return stored
 
 
 def _rows(ids: list[str], records: Records) -> Rows:

@@ -1,6 +1,7 @@
 """Packs a pass's columns, and swaps them in for a board's previous scores."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, TypeAlias
 from uuid import uuid4
 
@@ -8,6 +9,7 @@ import msgspec
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from redis.exceptions import RedisError
 
 from reputation.kernels.arrays import Ints, Records
 from reputation.model.snapshot import Rankings, Ratings
@@ -27,18 +29,29 @@ ABANDONED_SECONDS = 600
 
 _SWAP = """
 if redis.call('HGET', KEYS[1], 'epoch') ~= ARGV[1] then return 0 end
+local missing = false
 local function each_segment(scoreboard, command)
     if not scoreboard or scoreboard == '' then return end
     local parsed = cjson.decode(scoreboard)
-    for segment = 0, parsed.segments - 1 do redis.call(command, parsed.key .. ':' .. segment) end
+    for segment = 0, parsed.segments - 1 do
+        missing = redis.call(command, parsed.key .. ':' .. segment) == 0 or missing
+    end
 end
 local old, new = redis.call('HGET', KEYS[2], ARGV[2]), ARGV[3]
 if old == new then return 1 end
+each_segment(new, 'EXISTS')
+if missing then return redis.error_reply('ERR some of the new scores were lost before they were complete') end
 if new == '' then redis.call('HDEL', KEYS[2], ARGV[2]) else redis.call('HSET', KEYS[2], ARGV[2], new) end
 each_segment(new, 'PERSIST')
 each_segment(old, 'UNLINK')
 return 1
 """
+_DISCARD = """
+for _, segment in ipairs(KEYS) do
+    if redis.call('TTL', segment) >= 0 then redis.call('UNLINK', segment) end
+end
+"""
+"""A swap whose answer was lost may have happened, and then its segments no longer expire."""
 
 
 def pack(item_ids: Ids, rater_ids: Ids, verdict: Verdict, snapshot: Ratings | Rankings) -> Sections:
@@ -69,11 +82,15 @@ async def replace(store: Store, epoch: int, summary: Summary, sections: Sections
     run = memoryview(np.concatenate([array.view(np.uint8) for array in sections.values()]).data)
     starts = range(0, size, SEGMENT_BYTES)
     scoreboard = Scoreboard(summary, store.key("scores", uuid4().hex), len(starts), layout)
-    for segment, start in enumerate(starts):
-        await store.redis.set(
-            f"{scoreboard.key}:{segment}", run[start : start + SEGMENT_BYTES], ex=ABANDONED_SECONDS
-        )
-    await _swap(store, summary.partition, epoch, summary.board, msgspec.json.encode(scoreboard))
+    segments = [f"{scoreboard.key}:{segment}" for segment in range(len(starts))]
+    try:
+        for segment, start in zip(segments, starts, strict=True):
+            await store.redis.set(segment, run[start : start + SEGMENT_BYTES], ex=ABANDONED_SECONDS)
+        await _swap(store, summary.partition, epoch, summary.board, msgspec.json.encode(scoreboard))
+    except (RedisError, FencedError):
+        with suppress(RedisError):  # Or each attempt would take more of what room a full Redis has left.
+            await store.redis.eval(_DISCARD, len(segments), *segments)
+        raise
 
 
 async def remove(store: Store, partition: int, epoch: int, board: str) -> None:

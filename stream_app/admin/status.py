@@ -1,4 +1,4 @@
-"""What `reputation status` shows: the status that the API gives, and the lag that only Kafka knows."""
+"""What `reputation status` shows: the status that the API gives, and a row for each board."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import polars as pl
 from state.activity import OwnerReport, read_reports
 from state.scoreboard.layout import Summary
 from state.scoreboard.read import read_summaries
-from stream_app.admin import boards as in_redis
+from stream_app.admin.boards import Board, Service, Status, describe, status
 from stream_app.kafka import clients
 from stream_app.kafka.offsets import event_lag
 from stream_app.kafka.topics import find_topics
@@ -18,22 +18,22 @@ from stream_app.settings import Settings
 @dataclass(frozen=True)
 class Overview:
     partitions: int
-    event_lag: int
     reports: list[OwnerReport]
-    status: in_redis.Status
-    boards: list[tuple[Summary, in_redis.Board]]
+    status: Status
+    boards: list[tuple[Summary, Board]]
 
     def headlines(self) -> list[str]:
         status = self.status
         rejected = ", ".join(f"{count:,} {cause}" for cause, count in status.rejections.items())
         lines = [
             f"workers: {len(status.workers)}, owning {len(self.reports)} of {self.partitions} partitions",
-            f"lag: {self.event_lag:,} events to read, {status.ledger_lag:,} ledger records to apply",
+            f"lag: {status.event_lag:,} events to read, {status.ledger_lag:,} ledger records to apply",
             f"rejected: {rejected or 'none'}",
         ]
         waiting = [(since, board) for report in self.reports for board, since in report.waiting.items()]
         if waiting and status.waiting is not None:
             lines.append(f"longest wait for a pass: {status.waiting:.1f} s, on {min(waiting)[1]!r}")
+        lines += [f"not ready: {worker}: {'; '.join(why)}" for worker, why in status.problems.items()]
         lines += [f"latest rejection: {note.reason}" for note in status.latest_rejections[:1]]
         return lines + [f"failed: {board!r}: {why}" for board, why in status.failures.items()]
 
@@ -42,7 +42,7 @@ class Overview:
         for summary, board in self.boards:
             waiting = board.worker and (board.waiting or 0.0)
             notes = "; ".join(filter(None, [board.failure, *board.notes]))
-            freshness = {"age": board.age, "waiting": waiting, "lag": self.event_lag, "worker": board.worker}
+            freshness = {"age": board.age, "waiting": waiting, "lag": board.event_lag, "worker": board.worker}
             rows.append(summary_row(summary) | freshness | {"notes": notes})
         return pl.DataFrame(rows or {"board": []}, infer_schema_length=None)
 
@@ -64,9 +64,8 @@ async def read_status(settings: Settings) -> Overview:
     async with open_store(settings) as store:
         summaries = await read_summaries(store)
         topics = await find_topics(settings, "events", "ledger")
-        boards = list(zip(summaries, await in_redis.describe(store, summaries), strict=True))
+        async with clients.consumer(settings) as consumer:
+            service = Service(store, await event_lag(consumer, settings.prefix, topics.events))
+        boards = list(zip(summaries, await describe(service, summaries), strict=True))
         reports = await read_reports(store, range(len(topics.ledger)))
-        status = await in_redis.status(store)
-    async with clients.consumer(settings) as consumer:
-        lag = await event_lag(consumer, settings.prefix, topics.events)
-    return Overview(len(topics.ledger), lag, reports, status, boards)
+        return Overview(len(topics.ledger), reports, await status(service), boards)

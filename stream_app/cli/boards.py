@@ -30,7 +30,7 @@ def board(
     import polars as pl
 
     from reputation.model.scale import Scale
-    from state.scoreboard.read import read_summary
+    from state.scoreboard.read import find_summary
     from stream_app.admin.status import summary_row
     from stream_app.ledger.records import Define
 
@@ -38,7 +38,7 @@ def board(
         raise InputError("rankings have no scale: give one option or the other")
     given = None if scale is None else Scale.parse(scale)
     command = Define(name, "rankings" if rankings else None, given, method, paper, beta)
-    summary = look_up(lambda store: read_summary(store, name)) if command == Define(name) else _give(command)
+    summary = look_up(lambda store: find_summary(store, name)) if command == Define(name) else _give(command)
     if summary is None:
         raise InputError(f"there is no board {name!r}: make it with --scale or --rankings")
     print_table(pl.DataFrame([summary_row(summary)]), format)

@@ -66,7 +66,7 @@ def worker() -> None:
 
 
 def web() -> None:
-    """Serve the dashboard and the read-only API, from Redis."""
+    """Serve the dashboard and the read-only API."""
     from stream_app.settings import Settings
     from stream_app.web.server import serve
 

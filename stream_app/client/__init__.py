@@ -4,6 +4,7 @@ from reputation.errors import InputError, ReputationError
 from reputation.events.types import Ranking, Rating, Retraction
 from reputation.events.updates import ItemScore, LiveItem, LiveRater, RaterScore
 from stream_app.client.client import Client, connect
+from stream_app.client.outbox import UnconfirmedError
 from stream_app.client.subscription import Removal, Update
 from stream_app.settings import Settings
 
@@ -20,6 +21,7 @@ __all__ = [
     "ReputationError",
     "Retraction",
     "Settings",
+    "UnconfirmedError",
     "Update",
     "connect",
 ]

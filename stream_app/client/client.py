@@ -15,8 +15,10 @@ from reputation.model.batch import action_of
 from reputation.model.definition import Definition
 from reputation.model.kinds import KIND_OF
 from reputation.model.scale import Scale
-from state.scoreboard.read import read_summary
+from state.errors import RebuildingError
+from state.scoreboard.read import find_summary
 from state.store import Store
+from stream_app.client.clock import Clock
 from stream_app.client.outbox import Outbox
 from stream_app.client.subscription import OutputTopic, Update, read_updates
 from stream_app.kafka.topics import ensure_topics
@@ -33,6 +35,7 @@ class Client:
 
     def __init__(self, settings: Settings, store: Store | None) -> None:
         self._settings, self._outbox, self._store = settings, Outbox(settings), store
+        self._clock = Clock()
         self._definitions: dict[str, Definition | None] = {}
         self._subscriptions: WeakSet[Any] = WeakSet()
 
@@ -85,7 +88,7 @@ class Client:
     async def send(self, events: Iterable[Event]) -> None:
         """Send events in order. A bad one raises `InputError`, and those before it still go."""
         for event in events:
-            message, read = encode_event(event)
+            message, read = encode_event(self._clock.stamp(event))
             board = str(read.board)
             if self._store and (board not in self._definitions or self._misfit(board, read)):
                 await self._check_afresh(self._store, board, read)
@@ -128,7 +131,9 @@ class Client:
     async def _check_afresh(self, store: Store, board: str, event: Event) -> None:
         """The board may have been made or changed since it was last looked up."""
         try:
-            summary = await read_summary(store, board)
+            summary = await find_summary(store, board)
+        except RebuildingError:
+            return  # The board may well exist, so the worker decides.
         except RedisError as error:
             raise ReputationError(
                 f"cannot look up board {board!r} in Redis (REPUTATION_REDIS): {error} "

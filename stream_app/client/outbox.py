@@ -10,6 +10,8 @@ from aiokafka import TopicPartition
 from aiokafka.errors import KafkaError
 
 from reputation.errors import InputError, ReputationError
+from reputation.events.decode import decode_event
+from reputation.events.types import Event
 from stream_app.kafka import clients
 from stream_app.kafka.clients import BATCH_BYTES, NO_HEADERS, send_all
 from stream_app.kafka.configs import topic_limit
@@ -21,6 +23,15 @@ FRAMING_BYTES = 256
 """What Kafka adds to a message that is alone in its batch, with room to spare."""
 
 
+class UnconfirmedError(ReputationError):
+    """Kafka may or may not have `events`. Each states its time, so sending them again does no harm."""
+
+    def __init__(self, events: list[Event], cause: str) -> None:
+        problem = f"Kafka has not confirmed the last {len(events):,} events ({cause})"
+        super().__init__(f"{problem}: connect, and send this error's `events` again")
+        self.events = events
+
+
 class Outbox:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._resources, self._opening = settings, AsyncExitStack(), asyncio.Lock()
@@ -28,7 +39,7 @@ class Outbox:
         self._waiting: defaultdict[str, list[bytes]] = defaultdict(list)
         self._bytes = 0
         self._sending: asyncio.Task[None] | None = None
-        self._failure: str | None = None
+        self._failure: ReputationError | None = None
         self.sent: dict[str, dict[int, int]] = {}
         """Each board's last acknowledged offset, by partition."""
 
@@ -39,7 +50,7 @@ class Outbox:
     def add(self, board: str, message: bytes) -> None:
         """Call `make_room` first, unless it has room."""
         if self._failure:
-            raise ReputationError(self._failure)
+            raise self._failure.with_traceback(None)
         if self._limit and len(message) + 4 * len(board) + FRAMING_BYTES > self._limit:
             raise InputError(
                 f"the event is more than the topic's max.message.bytes of {self._limit:,} allows"
@@ -63,7 +74,8 @@ class Outbox:
 
     async def close(self) -> None:
         """Gives up on whatever Kafka has not confirmed."""
-        unconfirmed, self._failure = self._failure or self._sending, self._failure or "the client is closed"
+        unconfirmed = self._failure or self._sending
+        self._failure = self._failure or ReputationError("the client is closed")
         if unconfirmed and self._is_open:
             await self._producer.abandon()
         await self._resources.aclose()
@@ -81,7 +93,7 @@ class Outbox:
         if self._sending:
             await asyncio.shield(self._sending)
         if self._failure:
-            raise ReputationError(self._failure)
+            raise self._failure.with_traceback(None)
 
     def _start(self) -> None:
         self._sending = asyncio.create_task(self._send())
@@ -96,11 +108,9 @@ class Outbox:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 await asyncio.gather(*(self._send_share(*share) for share in shares.items()))
         except (KafkaError, TimeoutError) as error:
-            unsure = sum(map(len, chain(taken.values(), self._waiting.values())))
+            unsure = chain(*taken.values(), *self._waiting.values())
             cause = str(error) or f"no answer in {PATIENCE_SECONDS} s"
-            self._failure = (
-                f"Kafka has not confirmed the last {unsure:,} events ({cause}): connect and send them again"
-            )
+            self._failure = UnconfirmedError(list(map(decode_event, unsure)), cause)
         self._sending = None
         if self._waiting and not self._failure:
             self._start()

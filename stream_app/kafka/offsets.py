@@ -64,6 +64,8 @@ async def held_up_to(client: Consumer, ends: Mapping[TopicPartition, int]) -> di
 
 async def event_lag(client: Consumer, group: str, partitions: list[TopicPartition]) -> int:
     """The offsets that the group has yet to read, whether or not it has any members."""
+    if not partitions:
+        return 0
     committed = await committed_offsets(client.connections, group, partitions)
     held = await held_offsets(client, partitions)
     return sum(len(range(max(committed.get(each, 0), held[each].start), held[each].stop)) for each in held)

@@ -17,6 +17,7 @@ from stream_app.kafka import clients
 from stream_app.kafka.configs import LEAST_LIMIT, Config, read_config
 from stream_app.kafka.errors import MissingRightError, check, is_transient, retry
 from stream_app.kafka.internals.clients import Admin
+from stream_app.kafka.internals.connections import Connections
 from stream_app.settings import Settings, TopicName
 
 log = logging.getLogger(__name__)
@@ -70,7 +71,7 @@ class _Survey(NamedTuple):
 async def find_topics(settings: Settings, *needed: TopicName) -> Topics:
     """The topics as they are now, for callers that must create nothing."""
     async with clients.admin(settings) as admin:
-        topics, missing, _ = await retry(partial(_survey, admin, settings, needed))
+        topics, missing, _ = await retry(partial(_survey, admin.connections, settings, needed))
     for name in needed:
         if name in missing:
             problem = f"there is no topic {settings.topic(name)}"
@@ -78,11 +79,16 @@ async def find_topics(settings: Settings, *needed: TopicName) -> Topics:
     return topics
 
 
+async def survey_topics(connections: Connections, settings: Settings, *needed: TopicName) -> Topics:
+    """Asks once, over connections that are open already, and does not mind a topic that is missing."""
+    return (await _survey(connections, settings, needed)).topics
+
+
 async def ensure_topics(settings: Settings, *needed: TopicName) -> Topics:
     """Make those that are missing. It takes no right to any but the needed ones."""
 
     async def attempt() -> Topics:
-        topics, missing, brokers = await _survey(admin, settings, needed)
+        topics, missing, brokers = await _survey(admin.connections, settings, needed)
         if missing and await _create(admin, settings, missing, brokers, needed):
             raise errors.LeaderNotAvailableError("the new topics have no leaders yet")
         return topics
@@ -99,7 +105,7 @@ async def repair_topics(settings: Settings) -> Topics:
             config = await read_config(admin.connections, settings.topic(name))
             _refuse_unusable(settings, name, config)
             await _require(admin, settings.topic(name), config, _REQUIRED[name])
-        topics = (await _survey(admin, settings, NAMES)).topics
+        topics = await survey_topics(admin.connections, settings, *NAMES)
         for output in topics.live, topics.scores:
             if len(output) < len(topics.ledger):
                 await _add_partitions(admin, output[0].topic, len(topics.ledger))
@@ -111,9 +117,9 @@ async def repair_topics(settings: Settings) -> Topics:
         return await retry(attempt)
 
 
-async def _survey(admin: Admin, settings: Settings, needed: tuple[TopicName, ...]) -> _Survey:
+async def _survey(connections: Connections, settings: Settings, needed: tuple[TopicName, ...]) -> _Survey:
     request = MetadataRequest(list(map(settings.topic, NAMES)), allow_auto_topic_creation=False)
-    cluster = (await admin.connections.ask_any(request)).to_object()
+    cluster = (await connections.ask_any(request)).to_object()
     described: dict[str, Any] = {each["topic"]: each for each in cluster["topics"]}
     found, missing = [], []
     for name in NAMES:

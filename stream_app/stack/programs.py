@@ -24,8 +24,12 @@ OLDEST_JAVA = 17
 def redis_server() -> Path:
     if found := shutil.which("redis-server"):
         return Path(found)
-    folder = _cached("redis-server", "Redis from conda-forge", lambda to: _install(to, "redis-server>=7"))
-    return folder / "bin/redis-server"
+    return from_conda_forge("redis-server", "redis-server>=7") / "redis-server"
+
+
+def from_conda_forge(name: str, package: str) -> Path:
+    """The folder that holds a package's programs."""
+    return _cached(name, f"{name} from conda-forge", lambda to: _install(to, package)) / "bin"
 
 
 def java() -> Path:

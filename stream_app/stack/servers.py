@@ -36,8 +36,12 @@ def redis(folder: Path, port: int, options: Sequence[str] = ()) -> Process:
     return Process("Redis", [programs.redis_server(), *settings, *options], folder / "redis.log", answers)
 
 
-def kafka(folder: Path, port: int, overrides: Mapping[str, str] | None = None) -> Process:
-    """One node that is both broker and controller."""
+def new_cluster_id() -> str:
+    return base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
+
+
+def kafka(folder: Path, port: int, overrides: Mapping[str, str] | None = None, cluster: str = "") -> Process:
+    """A node that is both broker and controller. By default it is a new cluster's only one."""
 
     async def answers() -> bool:
         try:
@@ -53,14 +57,15 @@ def kafka(folder: Path, port: int, overrides: Mapping[str, str] | None = None) -
         finally:
             await client.close()
 
-    data, config, controller = folder / "kafka", folder / "kafka.properties", f"{LOOPBACK}:{free_port()}"
-    properties = _kafka_properties(data, port, controller) | dict(overrides or {})
-    properties["listeners"] += f",CONTROLLER://{controller}"
+    data, config = folder / "kafka", folder / "kafka.properties"
+    properties = _kafka_properties(data, port) | dict(overrides or {})
+    voters = dict(voter.split("@") for voter in properties["controller.quorum.voters"].split(","))
+    properties["listeners"] += f",CONTROLLER://{voters[properties['node.id']]}"
     config.write_text("".join(f"{name}={_escaped(value)}\n" for name, value in properties.items()))
     classes = f"{programs.kafka_jars()}/*"
     java = [str(programs.java()), "-cp", classes, "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"]
     if not (data / "meta.properties").exists():
-        cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
+        cluster = cluster or new_cluster_id()
         tool = ["kafka.tools.StorageTool", "format", f"--cluster-id={cluster}", f"--config={config}"]
         done = subprocess.run([*java, "-XX:TieredStopAtLevel=1", *tool], capture_output=True, text=True)
         if done.returncode:
@@ -94,14 +99,14 @@ def web(log: Path, environment: Mapping[str, str], port: int) -> Process:
     return replace(process, name="the web server")
 
 
-def _kafka_properties(data: Path, port: int, controller: str) -> dict[str, str]:
+def _kafka_properties(data: Path, port: int) -> dict[str, str]:
     return {
         "process.roles": "broker,controller",
         "node.id": "1",
         "log.dirs": str(data),
         "listeners": f"PLAINTEXT://{LOOPBACK}:{port}",
         "controller.listener.names": "CONTROLLER",
-        "controller.quorum.voters": f"1@{controller}",
+        "controller.quorum.voters": f"1@{LOOPBACK}:{free_port()}",
         "offsets.topic.replication.factor": "1",
         "offsets.topic.num.partitions": "1",
         "transaction.state.log.replication.factor": "1",

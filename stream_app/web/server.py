@@ -11,8 +11,11 @@ from aiohttp.typedefs import Handler
 from redis.exceptions import RedisError
 
 from reputation.errors import InputError, ReputationError
+from state.errors import RebuildingError
 from state.scoreboard.read import NotFoundError
 from state.store import Store
+from stream_app.admin.boards import Service
+from stream_app.admin.lag import EventLag, counting_lag
 from stream_app.redis_client import open_store
 from stream_app.settings import Settings
 from stream_app.web.access import SECURITY_HEADERS, Gate
@@ -28,7 +31,10 @@ URL_BYTES = 1 << 17
 FORM_BYTES = 1 << 18
 
 
-def create_app(store: Store, gate: Gate) -> web.Application:
+def create_app(store: Store, lag: EventLag, gate: Gate) -> web.Application:
+    def service() -> Service:
+        return Service(store, lag.count, lag.is_new)
+
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         resource = request.match_info.route.resource
@@ -40,6 +46,8 @@ def create_app(store: Store, gate: Gate) -> web.Application:
             return _refusal(request, error.status, error.text or error.reason, error.headers.get("Allow"))
         except InputError as error:
             return _refusal(request, 404 if isinstance(error, NotFoundError) else 400, str(error))
+        except RebuildingError as error:
+            return _refusal(request, 404 if lag.is_new else 503, str(error))
         except RedisError as error:
             log.warning("cannot read Redis: %s", error)
             return _refusal(request, 503, "the server cannot read Redis")
@@ -57,7 +65,13 @@ def create_app(store: Store, gate: Gate) -> web.Application:
         feed.disconnect_all()
 
     app, feed = web.Application(middlewares=[guard], client_max_size=FORM_BYTES), Feed(store)
-    app.add_routes([web.get("/healthz", healthz), *api.routes(store, feed), *dashboard.routes(store, gate)])
+    app.add_routes(
+        [
+            web.get("/healthz", healthz),
+            *api.routes(store, service, feed),
+            *dashboard.routes(store, service, gate),
+        ]
+    )
     app.on_response_prepare.append(secure)
     app.on_shutdown.append(end_streams)
     return app
@@ -68,9 +82,9 @@ async def running(settings: Settings) -> AsyncIterator[str]:
     """Serve for as long as the block lasts. Yields the address."""
     gate, host = Gate(settings), settings.http_host
     logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
-    async with open_store(settings) as store:
+    async with open_store(settings) as store, counting_lag(settings) as lag:
         runner = web.AppRunner(
-            create_app(store, gate),
+            create_app(store, lag, gate),
             access_log=None,
             handler_cancellation=True,
             max_line_size=URL_BYTES,

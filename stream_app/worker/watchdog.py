@@ -1,7 +1,10 @@
-"""Stops a worker that has stalled, or whose topics have been changed under it."""
+"""Stops a worker that has stalled, or whose servers have been changed under it."""
+
+import asyncio
 
 from aiokafka.errors import KafkaError
 from mode import Service
+from redis.exceptions import ReadOnlyError, RedisError
 
 from reputation.errors import ReputationError
 from state.errors import UnsafeError
@@ -22,6 +25,21 @@ class Watchdog(Service):
         if stalls and self._suspect:  # Twice running, since all looks stalled just after a pause.
             raise ReputationError(f"the worker has stalled: {'; '.join(stalls)}")
         self._suspect = bool(stalls)
+
+    @Service.timer(3)
+    async def _check_redis(self) -> None:
+        """Live updates go on while Redis is away. But an address that stays with a replica is a stall."""
+        if await self._is_on_a_replica():
+            with self._resources.health.waiting("REPUTATION_REDIS to lead to a primary, and not a replica"):
+                while await self._is_on_a_replica():
+                    await asyncio.sleep(1)
+
+    async def _is_on_a_replica(self) -> bool:
+        try:
+            await self._resources.store.server_id()
+        except RedisError as error:
+            return isinstance(error, ReadOnlyError)
+        return False
 
     @Service.timer(10)
     async def _check_topics(self) -> None:

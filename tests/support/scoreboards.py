@@ -9,7 +9,7 @@ from reputation.methods.fit import Flag
 from reputation.model.logs import RatingLog
 from reputation.scoring.passes import run_pass
 from state.journal import journal_key
-from state.scoreboard import write
+from state.scoreboard import rebuild, write
 from state.scoreboard.layout import Summary
 
 AWKWARD_IDS = [
@@ -49,6 +49,7 @@ async def publish(store, log, definition, edit=None):
     )
     await store.redis.hset(journal_key(store, 0), "epoch", 1)
     await write.replace(store, 1, summary, write.pack(items, raters, verdict, snapshot))
+    await rebuild.finish(store, 0, 1, 1, await store.server_id())
     return verdict
 
 

@@ -4,10 +4,9 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from state.scoreboard.read import Reader, read, read_names, read_summaries
-from state.store import Store
+from state.scoreboard.read import Reader, read, read_summaries
 from stream_app.admin import boards as admin
-from stream_app.admin.boards import Board, Status, describe
+from stream_app.admin.boards import Board, Service, Status, describe
 from stream_app.web.parameters import BoardQuery, BoardsQuery, Nothing
 
 Row = TypeVar("Row")
@@ -21,23 +20,23 @@ class Page(msgspec.Struct, Generic[Row]):
     rows: list[Row]
 
 
-async def boards(store: Store, query: BoardsQuery) -> Page[Board]:
+async def boards(service: Service, query: BoardsQuery) -> Page[Board]:
     """The boards, by name."""
     text = query.q.casefold()
-    names = [name for name in await read_names(store) if text in name.casefold()]
-    summaries = await read_summaries(store, names[query.offset : query.offset + query.limit])
-    return Page(len(names), query.offset, await describe(store, summaries))
+    names = [name for name in await service.board_names() if text in name.casefold()]
+    summaries = await read_summaries(service.store, names[query.offset : query.offset + query.limit])
+    return Page(len(names), query.offset, await describe(service, summaries))
 
 
-async def board(store: Store, query: BoardQuery) -> Board:
+async def board(service: Service, query: BoardQuery) -> Board:
     """One board."""
 
     async def ask(reader: Reader) -> Board:
-        return (await describe(store, [reader.summary]))[0]
+        return (await describe(service, [reader.summary]))[0]
 
-    return await read(store, query.board, ask)
+    return await read(service.store, query.board, ask)
 
 
-async def status(store: Store, query: Nothing) -> Status:
+async def status(service: Service, query: Nothing) -> Status:
     """The workers, their lag, and the rejected events by cause."""
-    return await admin.status(store)
+    return await admin.status(service)

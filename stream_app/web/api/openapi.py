@@ -15,7 +15,7 @@ ERRORS = {
     "400": "The query is not valid.",
     "401": "The token is missing or wrong.",
     "404": "There is no such board, item, rater or group.",
-    "503": "Redis is out of reach, or the server is full.",
+    "503": "Redis is out of reach or being rebuilt, or the server is full.",
 }
 
 

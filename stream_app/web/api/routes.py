@@ -9,6 +9,7 @@ from aiohttp import web
 
 from state.scoreboard.read import read
 from state.store import Store
+from stream_app.admin.boards import Service
 from stream_app.web.api import boards, openapi, scores
 from stream_app.web.api.export import Exporter
 from stream_app.web.api.feed import Feed
@@ -30,9 +31,9 @@ OF_A_PASS: list[Endpoint] = [
 ]
 
 
-def routes(store: Store, feed: Feed) -> list[web.RouteDef]:
+def routes(store: Store, service: Callable[[], Service], feed: Feed) -> list[web.RouteDef]:
     async def of_the_service(endpoint: Endpoint, request: web.Request) -> web.Response:
-        return as_json(await endpoint(store, parse(request, query_type(endpoint))))
+        return as_json(await endpoint(service(), parse(request, query_type(endpoint))))
 
     async def of_a_pass(endpoint: Endpoint, request: web.Request) -> web.Response:
         query = parse(request, query_type(endpoint))

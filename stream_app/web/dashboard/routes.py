@@ -13,10 +13,11 @@ from aiohttp import web
 from reputation.scoring.explanation import account
 from state.scoreboard.read import Reader, read, read_names
 from state.store import Store
-from stream_app.admin.boards import describe
+from stream_app.admin.boards import Service, describe
 from stream_app.web.access import Gate
 from stream_app.web.api import boards
 from stream_app.web.dashboard import display, pages
+from stream_app.web.dashboard.freshness import freshness_of
 from stream_app.web.dashboard.pages import Context
 from stream_app.web.parameters import BoardsQuery, Nothing, parse, query_type
 
@@ -41,6 +42,7 @@ _templates = jinja2.Environment(
     lstrip_blocks=True,
 )
 _templates.globals |= {"url": display.url, "account": account, "ban_command": display.ban_command}
+_templates.globals["freshness_of"] = freshness_of
 _templates.filters |= {
     "fixed": display.fixed,
     "duration": display.duration,
@@ -49,10 +51,10 @@ _templates.filters |= {
 }
 
 
-def routes(store: Store, gate: Gate) -> list[web.AbstractRouteDef]:
+def routes(store: Store, service: Callable[[], Service], gate: Gate) -> list[web.AbstractRouteDef]:
     async def board_page(page: BoardPage, request: web.Request) -> web.Response:
         async def ask(reader: Reader) -> Context:
-            (board,) = await describe(store, [reader.summary])
+            (board,) = await describe(service(), [reader.summary])
             shared = {"board": board, "flagged_total": reader.length("rater.flagged"), "query": query}
             return shared | {"places": account.decimals(board.scale)} | await page(reader, query)
 
@@ -62,18 +64,18 @@ def routes(store: Store, gate: Gate) -> list[web.AbstractRouteDef]:
     async def home(request: web.Request) -> web.Response:
         """The leaderboard: by default, the first board's."""
         if "board" not in request.query:
-            if not (names := await read_names(store)):
+            if not (names := await read_names(store) or await service().board_names()):
                 return _render(request, "welcome", {})
             request = request.clone(rel_url=request.rel_url.update_query(board=names[0]))
         return await board_page(pages.leaderboard, request)
 
     async def board_list(request: web.Request) -> web.Response:
         query = parse(request, BoardsQuery, lenient=True)
-        return _render(request, "boards", {"query": query, "page": await boards.boards(store, query)})
+        return _render(request, "boards", {"query": query, "page": await boards.boards(service(), query)})
 
     async def status(request: web.Request) -> web.Response:
         return _render(
-            request, "status", {"status": await boards.status(store, Nothing()), "now": time.time()}
+            request, "status", {"status": await boards.status(service(), Nothing()), "now": time.time()}
         )
 
     async def sign_in(request: web.Request) -> web.Response:

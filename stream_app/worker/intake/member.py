@@ -91,10 +91,8 @@ class GroupMember(Service, ConsumerRebalanceListener):  # type: ignore[misc]
                 self._read_from({each: start for each, start in starts.items() if each in self._done})
                 records = {}
             except InvalidSessionTimeoutError:
-                raise InputError(
-                    f"REPUTATION_SESSION_SECONDS: Kafka refuses {self._resources.settings.session_seconds:g}; "
-                    "keep within the brokers' group.min.session.timeout.ms and group.max.session.timeout.ms"
-                ) from None
+                bounds = "group.min.session.timeout.ms and group.max.session.timeout.ms"
+                raise InputError(f"REPUTATION_SESSION_SECONDS: keep within the brokers' {bounds}") from None
             if sum(map(len, records.values())) == EVENTS_PER_POLL:
                 self._resources.pacer.note_backlog()
             positions = {partition: await self._consumer.position(partition) for partition in [*self._done]}

@@ -36,8 +36,12 @@ class Monitor:
 
     async def watch_redis(self) -> None:
         """Check that the shard is still the owner, and report how it is doing."""
-        while not self._shard.lease.ended:
-            await self._resources.health.try_redis(f"{self._shard.lease}, Redis report", self._report())
+        health, lease = self._resources.health, self._shard.lease
+        while not lease.ended:
+            unstored = self._shard.publisher.refresher.unstored.items()
+            problems = (f"no scores stored for board {board!r}: {error}" for board, error in unstored)
+            health.note(f"{lease}, Redis scoreboards", next(problems, None))
+            await health.try_redis(f"{lease}, Redis report", self._report())
             await asyncio.sleep(CHECK_SECONDS)
 
     async def _report(self) -> None:
@@ -51,5 +55,6 @@ class Monitor:
             waiting=refresher.waiting(),
             failures=refresher.failures,
             offset=shard.replica.position.offset if refresher.started else 0,
+            problems=self._resources.health.problems(),
         )
         await activity.report(self._resources.store, report)

@@ -15,6 +15,7 @@ from stream_app.ledger.replica import Replica
 from stream_app.worker.partition.committer import keep_committing
 from stream_app.worker.partition.monitor import Monitor
 from stream_app.worker.partition.reader import keep_reading
+from stream_app.worker.partition.rebuilding import follow_rebuild
 from stream_app.worker.partition.shard import Shard
 from stream_app.worker.runtime import heap, metrics
 from stream_app.worker.runtime.channels import BatchChannel
@@ -99,6 +100,7 @@ class Owner(Service):
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(keep_reading(resources.ledger, lease, start, self._channel))
             tasks.create_task(keep_committing(shard, resources.health))
+            tasks.create_task(follow_rebuild(shard, resources))
             tasks.create_task(shard.publisher.run())
             tasks.create_task(monitor.watch_kafka())
             tasks.create_task(monitor.watch_redis())

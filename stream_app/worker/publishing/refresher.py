@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from aiokafka.errors import KafkaError
@@ -27,6 +28,12 @@ SLOW_ROWS, SLOW_SECONDS = 50_000, 1
 HUGE_ROWS = 1_000_000
 
 
+class Due(NamedTuple):
+    board: str
+    is_slow: bool
+    urgent: bool
+
+
 @dataclass
 class _Schedule:
     board_pass: BoardPass
@@ -34,6 +41,7 @@ class _Schedule:
     seconds: float = 0.0
     """How long its last pass took."""
     urgent: bool = False
+    tried: bool = False
 
 
 class Refresher:
@@ -45,14 +53,17 @@ class Refresher:
         self._schedules: dict[str, _Schedule] = {}
         # Each with the time of the oldest change that its scores lack:
         self._changed: dict[str, float] = {}
+        self._queued: dict[str, float] = {}
         self._running: dict[str, float] = {}
         self.failures: dict[str, str] = {}
+        self.unstored: dict[str, RedisError] = {}
+        """Those of the failures in which Redis did not take the scores."""
         self.started = False
 
     def mark(self, boards: Iterable[str]) -> None:
         now = time.time()
         for board in boards:
-            if board not in self._changed and self._engine.boards.find(board):
+            if board not in self._changed and board not in self._queued and self._engine.boards.find(board):
                 self._changed[board] = now
                 if board not in self._schedules:
                     self._schedules[board] = _Schedule(self._new_pass(board))
@@ -60,6 +71,8 @@ class Refresher:
     def hurry(self, board: str) -> None:
         """Somebody is waiting to hear how the board's next pass goes."""
         self.mark([board])
+        if board in self._queued:  # Take it out, so that it can go in again at the front.
+            self._changed[board] = self._queued.pop(board)
         self._schedules[board].urgent = True
         self.failures.pop(board, None)
 
@@ -71,28 +84,38 @@ class Refresher:
             schedule.board_pass.afresh = True
 
     def waiting(self) -> dict[str, float]:
-        return self._changed | self._running
+        return self._changed | self._queued | self._running
 
-    def take_due(self, behind: bool) -> Iterator[tuple[str, bool]]:
-        """The boards to refresh now, and whether each will be slow. `refresh` must follow for each."""
+    def untried(self) -> set[str]:
+        """The boards that have had no pass, or only such as Redis did not take."""
+        return {board for board, schedule in self._schedules.items() if not schedule.tried}
+
+    def take_due(self, behind: bool) -> Iterator[Due]:
+        """The boards to queue now. `refresh` must follow for each."""
         now, overdue = time.monotonic(), time.time() - BACKLOG_INTERVALS * self._interval
         for board, since in list(self._changed.items()) if self.started else ():
             schedule = self._schedules[board]
             is_due = now >= schedule.not_before and (since < overdue or not behind)
             if board not in self._running and (is_due or schedule.urgent):
-                self._running[board] = since
-                yield board, schedule.seconds > SLOW_SECONDS or self._engine.size(board) > SLOW_ROWS
+                self._queued[board] = self._changed.pop(board)
+                is_slow = schedule.seconds > SLOW_SECONDS or self._engine.size(board) > SLOW_ROWS
+                yield Due(board, is_slow, schedule.urgent)
 
     async def refresh(self, board: str) -> None:
         """A pass that fails leaves the board's scores as they were, and is tried again."""
+        if board not in self._queued:  # It has been hurried past its place in the queue.
+            return
+        self._running[board] = self._queued.pop(board)
         schedule, started, pause = self._schedules[board], time.monotonic(), self._interval
         try:
             await schedule.board_pass.run(await self._freeze(board))
             self.failures.pop(board, None)
+            self.unstored.pop(board, None)
+            schedule.tried = True
         except KafkaError:
             raise
         except Exception as error:
-            if not isinstance(error, FencedError | RedisError):  # The shard's monitor meets those too.
+            if not isinstance(error, FencedError):  # The shard's monitor meets that too.
                 self._note_failure(board, error)
             self._changed[board], pause = self._running[board], max(pause, RETRY_SECONDS)
         del self._running[board]
@@ -105,15 +128,20 @@ class Refresher:
 
     async def _freeze(self, board: str) -> FrozenBoard | None:
         async with self._lock:
-            del self._changed[board]
+            self._changed.pop(board, None)
             self._schedules[board].urgent = False
             return self._schedules[board].board_pass.freeze()
 
     def _note_failure(self, board: str, error: Exception) -> None:
         failure = f"{type(error).__name__}: {error}"
         metrics.PASS_FAILURES.inc()
-        is_new = failure != self.failures.get(board)
-        log.error("board %r: its pass failed: %s", board, failure, exc_info=is_new)
-        self._schedules[board].board_pass.afresh = True
-        if not self._schedules[board].urgent:  # A command has come since, and may have mended the cause.
+        schedule = self._schedules[board]
+        if isinstance(error, RedisError):  # The monitor logs it, once for all the shard's boards.
+            self.unstored[board] = error
+        else:
+            is_new = failure != self.failures.get(board)
+            log.error("board %r: its pass failed: %s", board, failure, exc_info=is_new)
+            self.unstored.pop(board, None)
+            schedule.board_pass.afresh = schedule.tried = True
+        if not schedule.urgent:  # A command has come since, and may have mended the cause.
             self.failures[board] = failure

@@ -31,6 +31,15 @@ class LedgerEntries(NamedTuple):
 class DueBoard(NamedTuple):
     lease: Lease
     board: str
+    urgent: bool = False
+
+
+class _UrgentFirst(ThrowableQueue[Any]):
+    """The latest first among them, since replaying a ledger makes old commands look urgent too."""
+
+    def _put(self, message: Any) -> None:
+        queue: Any = self._queue  # type: ignore[attr-defined]
+        (queue.appendleft if isinstance(message, DueBoard) and message.urgent else queue.append)(message)
 
 
 class BatchChannel(faust.Channel):  # type: ignore[misc]
@@ -38,7 +47,7 @@ class BatchChannel(faust.Channel):  # type: ignore[misc]
 
     def __init__(self, app: faust.App, source: str, maxsize: int = 0, **options: Any) -> None:
         flowing = FlowControlEvent(initially_suspended=False)
-        options["queue"] = ThrowableQueue(maxsize, flow_control=flowing)
+        options["queue"] = _UrgentFirst(maxsize, flow_control=flowing)
         super().__init__(app, maxsize=maxsize, **options)
         self._source = source
 

@@ -35,7 +35,7 @@ class Bench:
     async def tick(self, after=0, behind=False):
         """What the periodic agent and a pass agent do. Returns what was due."""
         self.clock.now += after
-        due = list(self.refresher.take_due(behind))
+        due = [(board, is_slow) for board, is_slow, _ in self.refresher.take_due(behind)]
         for board, _ in due:
             await self.refresher.refresh(board)
         return due
@@ -78,6 +78,17 @@ async def test_a_command_waits_for_neither_the_interval_nor_a_backlog(bench):
     assert await bench.tick() == []
 
 
+async def test_a_command_takes_a_board_out_of_its_place_in_the_queue(bench):
+    bench.refresher.mark([BOARD])
+    bench.clock.now += INTERVAL
+    assert list(bench.refresher.take_due(False)) == [(BOARD, False, False)]
+    bench.refresher.hurry(BOARD)
+    assert list(bench.refresher.take_due(False)) == [(BOARD, False, True)]
+    for _ in range(2):
+        await bench.refresher.refresh(BOARD)
+    assert bench.store.replace.call_count == 2 and bench.refresher.waiting() == {}
+
+
 async def test_a_change_during_a_pass_gets_a_pass_of_its_own_afterwards(bench):
     def change(*arguments):
         bench.refresher.hurry(BOARD)
@@ -117,11 +128,12 @@ async def test_a_pass_that_fails_is_shown_and_tried_again_afresh(bench, monkeypa
     assert bench.refresher.failures == {} and bench.output.take().keys() == EVERY_KEY
 
 
-async def test_redis_being_away_is_retried_but_an_error_from_kafka_stops_the_worker(bench):
+async def test_redis_being_away_is_shown_and_retried_but_an_error_from_kafka_stops_the_worker(bench):
     bench.store.replace.side_effect = RedisError
     bench.refresher.hurry(BOARD)
     await bench.tick()
-    assert bench.refresher.failures == {} and BOARD in bench.refresher.waiting()
+    assert bench.refresher.failures.keys() == bench.refresher.unstored.keys() == {BOARD}
+    assert BOARD in bench.refresher.waiting()
     bench.output.publish = AsyncMock(side_effect=KafkaError)
     bench.refresher.republish()
     with pytest.raises(KafkaError):

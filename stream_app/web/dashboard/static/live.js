@@ -2,6 +2,7 @@
 // brings each item's count and mean. Ids stay percent-encoded here, and never become markup.
 
 const POLL_MS = 1000;
+const SILENCE_MS = 5000;
 const LONGEST_URL = 8000; // What proxies commonly allow.
 
 const pause = document.getElementById("pause");
@@ -87,9 +88,23 @@ async function refresh() {
   }
 }
 
+// What the server last said of the scores holds only for as long as it keeps saying so.
+function withdrawFreshness(state, label) {
+  for (const freshness of document.querySelectorAll(".freshness")) {
+    freshness.className = `freshness ${state}`;
+    freshness.querySelector("b").textContent = label;
+  }
+}
+
+function showOffline() {
+  offline.hidden = false;
+  withdrawFreshness("bad", "Out of date");
+}
+
 pause.hidden = false;
 pause.addEventListener("click", () => {
   pause.ariaPressed = String(pause.ariaPressed !== "true");
+  if (!isFollowing()) withdrawFreshness("quiet", "Paused");
   listen();
 });
 document.addEventListener("visibilitychange", listen);
@@ -102,5 +117,8 @@ document.addEventListener("keydown", (event) => {
 while (true) {
   listen();
   await new Promise((resume) => setTimeout(resume, POLL_MS));
-  if (isFollowing()) offline.hidden = await refresh().then(() => true, () => false);
+  if (!isFollowing()) continue;
+  const silence = setTimeout(showOffline, SILENCE_MS);
+  await refresh().then(() => (offline.hidden = true), showOffline);
+  clearTimeout(silence);
 }
