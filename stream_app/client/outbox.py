@@ -84,10 +84,11 @@ class Outbox:
         """Not before the first event, since a client that only subscribes has no right to produce."""
         settings = self._settings
         self._partition_of = cache((await ensure_topics(settings, "events")).events_partition)
-        producer = clients.producer(settings, compression_type="snappy")
-        self._producer = await self._resources.enter_async_context(producer)
-        self._limit = await topic_limit(self._producer, settings.topic("events"))
-        self._is_open = True
+        async with AsyncExitStack() as opening:
+            producer = clients.producer(settings, compression_type="snappy")
+            self._producer = await opening.enter_async_context(producer)
+            self._limit = await topic_limit(self._producer, settings.topic("events"))
+            self._resources, self._is_open = opening.pop_all(), True
 
     async def _acknowledged(self) -> None:
         if self._sending:

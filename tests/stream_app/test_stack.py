@@ -16,6 +16,7 @@ from stream_app.stack import programs
 from stream_app.stack.process import LOOPBACK, free_port
 from tests.support.deployment import eventually
 
+ROOT = Path(__file__).parents[2]
 REPUTATION = [sys.executable, "-m", "stream_app"]
 
 
@@ -113,13 +114,12 @@ def test_the_demo_judges_every_method():
 
 
 def test_the_procfile_starts_under_honcho(deployment):
+    assert "PORT" not in (ROOT / "Procfile").read_text()  # Honcho's own is 5100, and the docs say 8080.
     port, scripts = free_port(), Path(sys.executable).parent
     environment = (
         os.environ | deployment.environment(http_port=port) | {"PATH": f"{scripts}:{os.environ['PATH']}"}
     )
-    with subprocess.Popen(
-        [scripts / "honcho", "start"], cwd=Path(__file__).parents[2], env=environment
-    ) as honcho:
+    with subprocess.Popen([scripts / "honcho", "start"], cwd=ROOT, env=environment) as honcho:
         try:
             deployment.run("board", "films", "--scale", "1:5:1")
 

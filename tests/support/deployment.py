@@ -12,10 +12,12 @@ from functools import cached_property
 import confluent_kafka
 import polars as pl
 import redis
-from confluent_kafka.admin import AdminClient
+from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource
 
+from stream_app.ledger.records import partition_of
 from stream_app.settings import Settings
 from stream_app.stack import servers
+from stream_app.stack.process import free_port
 
 PATIENCE_SECONDS = 120
 
@@ -36,12 +38,22 @@ async def eventually_async(check, seconds=PATIENCE_SECONDS):
     return await asyncio.to_thread(eventually, lambda: asyncio.run(check()), seconds)
 
 
+def free_ports(count):
+    """All different."""
+    ports = set()
+    while len(ports) < count:
+        ports.add(free_port())
+    return list(ports)
+
+
 class Deployment:
     def __init__(self, stack, folder, **overrides):
         quick = {"refresh_seconds": 0.3, "session_seconds": 3, "partitions": 3}
         self.stack, self.folder, self.workers = stack, folder, []
         self.overrides = stack.overrides | {"prefix": f"test-{uuid.uuid4().hex[:8]}"} | quick | overrides
         self.kafka_config = {"bootstrap.servers": stack.overrides["kafka"], "log_level": 0}
+        # By default librdkafka leaves a broker that has come back for 10 s, and waits on a frozen one for 30.
+        self.kafka_config |= {"reconnect.backoff.max.ms": 500, "socket.connection.setup.timeout.ms": 3000}
 
     @property
     def settings(self):
@@ -75,6 +87,10 @@ class Deployment:
     def assert_refused(self, worker, cause):
         assert worker.exit_code == 1
         assert cause in worker.last_words()
+
+    def assert_refuses_to_start(self, cause, **overrides):
+        (worker := self.new_worker(**overrides)).launch()
+        eventually(lambda: self.assert_refused(worker, cause))
 
     def close(self):
         for worker in self.workers:
@@ -111,6 +127,37 @@ class Deployment:
             producer.produce(self.settings.topic("events"), value, key(), on_delivery=delivered)
         assert producer.flush(PATIENCE_SECONDS) == 0
         return [places[number] for number in range(len(events))]
+
+    def rate_every_partition(self, item):
+        """One rating through each partition of the events topic and of the ledger. Returns the ratings."""
+        count, producer = self.settings.partitions, self.producer()
+        boards = {partition_of(f"b{number}", count): f"b{number}" for number in range(10 * count)}
+        ratings = [{"board": boards[n], "rater": "ann", "item": item, "value": 4} for n in range(count)]
+        for partition, rating in enumerate(ratings):
+            producer.produce(self.settings.topic("events"), json.dumps(rating), partition=partition)
+        assert producer.flush(PATIENCE_SECONDS) == 0
+        return ratings
+
+    def assert_live(self, ratings):
+        keys = {tuple(json.loads(message.key())) for message in self.messages("live")}
+        assert {(each["board"], "item", each["item"]) for each in ratings} <= keys
+
+    def configure(self, name, settings):
+        """Change some of a topic's settings."""
+        changes = [
+            ConfigEntry(setting, str(value), incremental_operation=AlterConfigOpType.SET)
+            for setting, value in settings.items()
+        ]
+        topic = ConfigResource("topic", self.settings.topic(name), incremental_configs=changes)
+        self.admin.incremental_alter_configs([topic])[topic].result(PATIENCE_SECONDS)
+
+    def configuration(self, name):
+        topic = ConfigResource("topic", self.settings.topic(name))
+        try:
+            entries = self.admin.describe_configs([topic])[topic].result(PATIENCE_SECONDS)
+        except confluent_kafka.KafkaException as error:
+            raise AssertionError(error) from None
+        return {setting: entry.value for setting, entry in entries.items()}
 
     def messages(self, name):
         """All that a topic holds now."""

@@ -4,6 +4,7 @@ import asyncio
 import os
 import shutil
 import signal
+from contextlib import contextmanager
 
 
 def freeze(process):
@@ -12,8 +13,17 @@ def freeze(process):
     os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
 
 
+@contextmanager
+def frozen(process):
+    freeze(process)
+    try:
+        yield
+    finally:
+        process.signal(signal.SIGCONT)
+
+
 class Faults:
-    """Each public method is one fault. It returns once the fault is over, whether or not all has healed."""
+    """Each method with a name in `EVERY_FAULT` returns once its fault is over, though not all has healed."""
 
     def __init__(self, deployment, random):
         self._deployment, self._stack, self._random = deployment, deployment.stack, random
@@ -26,6 +36,9 @@ class Faults:
                 if not worker.running:
                     worker.launch()
             await asyncio.sleep(0.2)
+
+    async def heal(self):
+        """Wait for the servers. A single one is whole as soon as it answers."""
 
     async def kill_worker(self):
         self._random.choice(self._workers).kill()
@@ -43,32 +56,69 @@ class Faults:
             self._workers.append(self._deployment.new_worker())
 
     async def kill_redis(self):
-        self._stack.redis.kill()
+        server, _, start = self._redis()
+        server.kill()
         await asyncio.sleep(self._random.uniform(0, 2))
-        await self._stack.redis.start()
+        await start()
 
     async def restore_older_redis(self):
-        data, backup = self._stack.folder / "redis", self._stack.folder / "backup"
-        self._stack.redis.stop()
+        server, _, start = self._redis()
+        data, backup = server.log.with_name("redis"), server.log.with_name("backup")
+        server.stop()
         shutil.copytree(data, backup)
-        await self._stack.redis.start()
+        await start()
         await asyncio.sleep(self._random.uniform(3, 5))
-        self._stack.redis.kill()
+        server.kill()
         shutil.rmtree(data)
         backup.rename(data)
-        await self._stack.redis.start()
+        await start()
 
     async def flush_redis(self):
-        self._deployment.redis.flushall()
+        _, client, _ = self._redis()
+        client.flushall()
 
     async def exhaust_redis(self):
-        self._deployment.redis.config_set("maxmemory", 1)
+        _, client, _ = self._redis()
+        client.config_set("maxmemory", 1)
         await asyncio.sleep(self._random.uniform(1, 3))
-        self._deployment.redis.config_set("maxmemory", 0)
+        client.config_set("maxmemory", 0)
 
-    async def restart_kafka(self):
-        await asyncio.to_thread(self._random.choice([self._stack.kafka.stop, self._stack.kafka.kill]))
-        await self._stack.kafka.start()
+    async def restart_broker(self):
+        broker = self._broker()
+        await asyncio.to_thread(self._random.choice([broker.stop, broker.kill]))
+        await broker.start()
+
+    def _broker(self):
+        return self._stack.kafka
+
+    def _redis(self):
+        """The primary's process, a client of it, and a function that starts it again."""
+        return self._stack.redis, self._deployment.redis, self._stack.redis.start
 
 
-EVERY_FAULT = [name for name in vars(Faults) if not name.startswith("_") and name != "supervise"]
+class ClusterFaults(Faults):
+    """For a stack of `Brokers` and a `ReplicatedRedis`."""
+
+    async def heal(self):
+        await asyncio.gather(self._stack.brokers.heal(), self._stack.redis.heal())
+
+    async def freeze_broker(self):
+        """Mostly for long enough that the others replace it, and it wakes believing that it still leads."""
+        with frozen(self._broker()):
+            await asyncio.sleep(self._random.uniform(4, 12))
+
+    async def fail_over_redis(self):
+        await self._stack.redis.fail_over(crash=self._random.random() < 0.7)
+
+    def _broker(self):
+        return self._random.choice(self._stack.brokers.each)
+
+    def _redis(self):
+        redis, port = self._stack.redis, self._stack.redis.primary_port
+        return redis.servers[port], redis.client(port), lambda: redis.start(port)
+
+
+EVERY_FAULT = [
+    *("kill_worker", "pause_worker", "join_or_leave", "restart_broker", "freeze_broker"),
+    *("kill_redis", "restore_older_redis", "flush_redis", "exhaust_redis", "fail_over_redis"),
+]

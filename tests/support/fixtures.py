@@ -6,6 +6,7 @@ import pytest
 
 from stream_app.redis_client import open_store
 from stream_app.stack.local import local_stack
+from tests.support.cluster import Brokers
 from tests.support.deployment import Deployment
 
 
@@ -16,6 +17,19 @@ def stack(tmp_path_factory):
     yield loop.run_until_complete(running.__aenter__())
     loop.run_until_complete(running.__aexit__(None, None, None))
     loop.close()
+
+
+@pytest.fixture(scope="module")
+def brokers(tmp_path_factory):
+    """Three, shared by a module's tests. One that needs them all starts with `heal`."""
+    cluster = Brokers(tmp_path_factory.mktemp("cluster"))
+    try:
+        loop = asyncio.new_event_loop()
+        loop.run_until_complete(cluster.heal())
+        loop.close()
+        yield cluster
+    finally:
+        cluster.kill()
 
 
 @pytest.fixture

@@ -4,17 +4,19 @@ import json
 import os
 import threading
 import time
+from collections import Counter
+from itertools import groupby
 
 import numpy as np
 import polars as pl
 
-from reputation.engine import Engine
 from reputation.model.admission import decode_batch
 from reputation.scoring.offline import gather, score_board
 from state.scoreboard.read import read_summaries
 from state.scoreboard.tables import read_table
 from stream_app.kafka.topics import find_topics
-from stream_app.ledger.records import Events
+from stream_app.ledger.records import Claim, Events
+from stream_app.ledger.replica import Replica
 from stream_app.ledger.topic import LedgerTopic
 from stream_app.redis_client import open_store
 from tests.support.agreement import (
@@ -24,7 +26,9 @@ from tests.support.agreement import (
     published_items,
 )
 from tests.support.boards import STARS
-from tests.support.deployment import eventually_async
+from tests.support.deployment import PATIENCE_SECONDS, eventually_async
+
+RATERS, ITEMS = 40, 12
 
 
 class Traffic:
@@ -36,13 +40,15 @@ class Traffic:
     def __init__(self, deployment, seed=0, boards=20, per_second=500):
         self.deployment, self._boards, self._per_second = deployment, boards, per_second
         self._random = np.random.default_rng(seed)
-        # The one broker comes back where it was, so the producer need only keep trying it.
+        # A broker comes back where it was, so the producer need only keep trying.
         patient = {"message.timeout.ms": 0, "metadata.recovery.strategy": "none"}
-        self._producer = deployment.producer(**patient, error_cb=print)
+        self._producer = deployment.producer(**patient)
         self._stop, self._thread = threading.Event(), threading.Thread(target=self._flow)
         self._flowed = []
         self.sent, self.produced = {}, 0
         """Each acknowledged message, by partition and offset."""
+        self.confirmed = []
+        """The commands that have returned."""
 
     def __enter__(self):
         self._thread.start()
@@ -51,11 +57,7 @@ class Traffic:
     def __exit__(self, *error):
         self._stop.set()
         self._thread.join()
-        if self._producer.flush(15):
-            # Now and then librdkafka stops delivering after a broker restarts. Do as an application would.
-            self._producer.purge(blocking=False)
-            acknowledged = set(self.sent.values())
-            self.send([message for message in self._flowed if message not in acknowledged])
+        assert self._producer.flush(PATIENCE_SECONDS) == 0
         on_topic = {
             (each.partition(), each.offset()): each.value() for each in self.deployment.messages("events")
         }
@@ -85,7 +87,9 @@ class Traffic:
 
     def next_event(self):
         self.produced += 1
-        board, rater, item, roll, delay = self._random.integers([self._boards, 40, 12, 100, 2000]).tolist()
+        board, rater, item, roll, delay = self._random.integers(
+            [self._boards, RATERS, ITEMS, 100, 2000]
+        ).tolist()
         event = {
             "board": f"b{board}",
             "rater": rater,
@@ -102,14 +106,12 @@ class Traffic:
     async def assert_counted_once(self):
         """Wait until Redis and both compacted topics hold what the events that were sent amount to."""
         await eventually_async(self._assert_all_in_ledger)
-        places = await self._ledger_order()
-        engine = Engine()
-        batch, rows, malformed = decode_batch(
-            [self.sent[each] for each in places], np.zeros(len(places)), time.time()
-        )
-        off_scale = {places[rows[each.row]] for each in engine.apply(batch, STARS)}
-        assert not malformed
+        entries = await self._ledger_order()
+        places = [entry for entry in entries if isinstance(entry, tuple)]
+        assert Counter(map(repr, self.confirmed)) <= Counter(map(repr, entries))
+        engine, off_scale = self._apply_offline(entries)
         names = engine.boards.names(np.arange(1, engine.boards.size))
+        names = [name for name in names if engine.boards.definition(name)]
         scores = gather([score_board(engine, name) for name in names])
 
         async def agree():
@@ -130,19 +132,38 @@ class Traffic:
 
         await eventually_async(agree)
 
+    def _apply_offline(self, entries):
+        """The engine that they lead to, and the places of the events that it rejects."""
+        replica, off_scale = Replica(), set()
+        for kind, run in groupby(entries, key=type):
+            if kind is tuple:
+                places = list(run)
+                messages = [self.sent[each] for each in places]
+                batch, rows, malformed = decode_batch(messages, np.zeros(len(places)), time.time())
+                off_scale |= {places[rows[each.row]] for each in replica.engine.apply(batch, STARS)}
+                assert not malformed
+            else:
+                for command in run:
+                    replica.apply_command(0, command)
+        return replica.engine, off_scale
+
     async def _assert_all_in_ledger(self):
-        assert set(await self._ledger_order()) == {
+        assert {entry for entry in await self._ledger_order() if isinstance(entry, tuple)} == {
             place for place, sent in self.sent.items() if b"null" not in sent
         }
 
     async def _ledger_order(self):
-        """Where each event came from, in the order of its first appearance in the ledger."""
-        settings, places = self.deployment.settings, {}
+        """The commands, and where each event came from, in the order of their first appearance."""
+        settings, entries, seen = self.deployment.settings, [], set()
         ledger = LedgerTopic(settings, (await find_topics(settings, "ledger")).ledger)
         for partition, end in (await ledger.verify({})).items():
             async for _, record in ledger.read_until(partition, end):
                 if isinstance(record, Events):
-                    places |= dict.fromkeys(
+                    places = list(
                         zip(record.batch.source.tolist(), record.batch.offset.tolist(), strict=True)
                     )
-        return list(places)
+                    entries += [place for place in places if place not in seen]
+                    seen.update(places)
+                elif not isinstance(record, Claim):
+                    entries.append(record)
+        return entries

@@ -61,8 +61,7 @@ class Producer(AIOKafkaProducer):  # type: ignore[misc]
         if (sender := self._sender.sender_task) and not sender.done():
             accumulator = self._message_accumulator
             accumulator.fail_all(KafkaError("the producer was abandoned"))
-            batches = list(chain(accumulator._pending_batches, *accumulator._batches.values()))
-            for batch in batches:
+            for batch in chain(accumulator._pending_batches, *accumulator._batches.values()):
                 for future in (batch.future, batch._drain_waiter):
                     future.exception()  # Or asyncio logs that nobody looked.
             sender.cancel()

@@ -8,14 +8,14 @@ import asyncio
 import logging
 import random
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Container, Iterable
 from contextlib import asynccontextmanager
 from typing import Any, Self, TypeAlias
 
 from aiokafka.client import AIOKafkaClient, ConnectionGroup
 from aiokafka.cluster import ClusterMetadata
 from aiokafka.conn import CloseReason, create_conn
-from aiokafka.errors import KafkaConnectionError, KafkaError
+from aiokafka.errors import AuthenticationFailedError, KafkaConnectionError, KafkaError
 from aiokafka.protocol.metadata import MetadataRequest
 
 log = logging.getLogger("aiokafka")
@@ -44,7 +44,11 @@ class Connections(AIOKafkaClient):  # type: ignore[misc]
         return adopted
 
     async def bootstrap(self) -> None:
-        self.cluster.update_metadata(await self.ask_any(MetadataRequest([])))
+        metadata = await self.ask_any(MetadataRequest([]))
+        if not metadata.brokers and self._sasl_mechanism == "OAUTHBEARER":
+            # aiokafka overlooks a refused token, and the broker then gives this to the first request.
+            raise AuthenticationFailedError("the broker has refused the token")
+        self.cluster.update_metadata(metadata)
         self._sync_task = asyncio.create_task(self._md_synchronizer())
 
     async def close(self) -> None:
@@ -141,7 +145,7 @@ class Connections(AIOKafkaClient):  # type: ignore[misc]
         finally:
             timer.cancel()
 
-    def _drop(self, nodes: Iterable[Node]) -> None:
+    def _drop(self, nodes: Container[Node]) -> None:
         """Closing in good order would wait for the broker."""
         for (node, _), connection in self._conns.items():
             if node in nodes and connection._writer:

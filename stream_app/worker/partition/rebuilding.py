@@ -7,20 +7,26 @@ from state.scoreboard.read import read_names
 from stream_app.worker.partition.shard import Shard
 from stream_app.worker.runtime.resources import Resources
 
-CHECK_SECONDS = 0.1
+CHECK_SECONDS, RETRY_SECONDS = 0.1, 1
 
 
 async def follow_rebuild(shard: Shard, resources: Resources) -> None:
     """The worker is not ready until then."""
-    store, lease, server = resources.store, shard.lease, shard.journal.server
-    refresher, part = shard.publisher.refresher, f"{lease}, scoreboards"
-    resources.health.unready[part] = "looking for them in Redis"
-    if await rebuild.begin(store, lease.partition, server):
-        resources.health.unready[part] = "rebuilding them in Redis"
-        while not refresher.started:
-            await asyncio.sleep(CHECK_SECONDS)
-        lacking = refresher.untried() - set(await read_names(store))
-        while lacking := lacking & refresher.untried():
-            await asyncio.sleep(CHECK_SECONDS)
-        await rebuild.finish(store, lease.partition, len(resources.topics.ledger), lease.epoch, server)
-    resources.health.unready.pop(part, None)
+    health, part = resources.health, f"{shard.lease}, scoreboards"
+    health.unready[part] = "Redis may not have them all yet"
+    while not (shard.lease.ended or await health.try_redis(part, _wait_for_scoreboards(shard, resources))):
+        await asyncio.sleep(RETRY_SECONDS)
+
+
+async def _wait_for_scoreboards(shard: Shard, resources: Resources) -> None:
+    store, lease, refresher = resources.store, shard.lease, shard.publisher.refresher
+    if not await rebuild.begin(store, lease.partition, shard.journal.server):
+        return
+    while not (refresher.started or lease.ended):
+        await asyncio.sleep(CHECK_SECONDS)
+    lacking = refresher.untried() - set(await read_names(store))
+    while (lacking := lacking & refresher.untried()) and not lease.ended:
+        await asyncio.sleep(CHECK_SECONDS)
+    if not lease.ended:
+        partitions = len(resources.topics.ledger)
+        await rebuild.finish(store, lease.partition, partitions, lease.epoch, shard.journal.server)

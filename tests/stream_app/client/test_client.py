@@ -3,6 +3,7 @@ import math
 import signal
 import time
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,9 +16,12 @@ from stream_app.client import (
     Removal,
     ReputationError,
     Settings,
+    UnconfirmedError,
+    clock,
     connect,
     outbox,
 )
+from stream_app.kafka import clients
 from stream_app.stack.process import free_port
 from tests.support.faults import freeze
 
@@ -115,6 +119,26 @@ async def test_a_silent_broker_is_reported_and_does_not_hang_the_caller(deployme
                 await client.send([Rating("bo", "a", 4, board="b")] * 2)
     finally:
         deployment.stack.kafka.signal(signal.SIGCONT)
+
+
+async def test_sending_the_events_in_doubt_again_undoes_no_later_one(client, service, monkeypatch):
+    async def send_but_hear_nothing(*arguments):
+        await clients.send_all(*arguments)
+        raise TimeoutError
+
+    stopped = time.time() - 1
+    await client.declare("resent", "1:5:1")
+    with monkeypatch.context() as patched, pytest.raises(UnconfirmedError) as raised:
+        patched.setattr(outbox, "send_all", send_but_hear_nothing)
+        patched.setattr(clock, "time", SimpleNamespace(time=lambda: stopped))
+        async with connect(service.settings) as unlucky:
+            await unlucky.send(
+                Rating(*each, board="resent") for each in [(1, "a", 1), (1, "a", 2), (1, "b", 3)]
+            )
+    await client.rate("resent", 1, "b", 5)
+    await client.send(reversed(raised.value.events))
+    await client.settle()
+    assert dict(service.table("export", "resent")["item", "mean"].rows()) == {"a": 2, "b": 5}
 
 
 async def test_a_subscription_starts_from_the_current_state_and_follows(client):

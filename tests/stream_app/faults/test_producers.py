@@ -1,11 +1,18 @@
-"""Producers as they come: compressing, retrying, and aborting transactions."""
+"""Producers as they come: compressing, retrying, aborting, and careless with headers and time."""
 
+import asyncio
 import json
 import random
+import subprocess
+import time
 
 import pytest
 
+from stream_app.admin.control import open_control
+from stream_app.kafka import clients
+from stream_app.kafka.topics import ensure_topics
 from tests.support.deployment import eventually
+from tests.support.tools import find_tool
 from tests.support.traffic import Traffic
 
 
@@ -48,3 +55,24 @@ async def test_an_aborted_transaction_counts_for_nothing_and_leaves_no_lag(deplo
         assert "lag: 0 events" in deployment.run("status").stdout
 
     eventually(no_lag)
+
+
+async def test_a_header_name_that_is_not_text_and_a_missing_timestamp(deployment):
+    def rating(rater, value, **more):
+        return json.dumps({"rater": rater, "item": "alien", "value": value} | more).encode()
+
+    settings, to = deployment.settings, (await ensure_topics(deployment.settings)).events[0]
+    kcat = [find_tool("kcat"), "-P", "-b", settings.kafka, "-t", to.topic, "-p", "0", "-H", b"r\xe9gion=1"]
+    for codec in "none", "gzip":
+        lines = b"\n".join(rating(f"{codec} {number}", 5) for number in range(20))
+        await asyncio.to_thread(subprocess.run, [*kcat, "-z", codec], input=lines, check=True)
+    async with clients.producer(settings) as producer:
+        await clients.send_all(producer, to, [(None, rating("ann", 1, time=time.time() - 60), [])])
+        batch = producer.create_batch()
+        batch.append(timestamp=-1, key=None, value=rating("ann", 5))
+        last = await (await producer.send_batch(batch, to.topic, partition=0))
+    assert deployment.messages("events")[-1].timestamp()[1] == -1
+    await deployment.start_worker()
+    async with open_control(settings) as control:
+        await control.settle({"default": {0: last.offset}})
+    assert deployment.table("export", "default")["count", "mean"].rows() == [(41, 5)]

@@ -4,9 +4,6 @@ import asyncio
 import json
 import signal
 import sys
-import urllib.error
-import urllib.request
-from contextlib import suppress
 
 import pytest
 
@@ -16,26 +13,13 @@ from tests.support import faulty_worker
 from tests.support.deployment import eventually, eventually_async
 from tests.support.faults import freeze
 from tests.support.traffic import Traffic
+from tests.support.workers import get, metric
 
 
 @pytest.fixture
 def deployment(deployment):
     deployment.overrides["default_scale"] = "1:5:1"
     return deployment
-
-
-def get(worker, path):
-    url = f"http://127.0.0.1:{worker.environment['REPUTATION_METRICS_PORT']}{path}"
-    try:
-        with urllib.request.urlopen(url) as response:
-            return response.status, response.read().decode()
-    except urllib.error.HTTPError as error:
-        return error.code, error.read().decode()
-
-
-def metric(worker, name):
-    lines = get(worker, "/metrics")[1].splitlines()
-    return max((float(line.split()[-1]) for line in lines if line.startswith(name)), default=0)
 
 
 async def test_stale_updates_are_overwritten_even_if_their_sender_dies_at_once(deployment):
@@ -109,8 +93,7 @@ async def test_a_worker_that_makes_no_progress_says_so_and_exits(deployment):
     try:
 
         def noticed():
-            with suppress(OSError):
-                assert get(worker, "/healthz")[0] == 503
+            assert get(worker, "/healthz")[0] in (503, None)
 
         eventually(noticed)
         eventually(lambda: deployment.assert_refused(worker, "stalled"))

@@ -52,16 +52,11 @@ def expire(deployment, name):
     )
 
 
-def assert_refuses_to_start(deployment, cause, **overrides):
-    (worker := deployment.new_worker(**overrides)).launch()
-    eventually(lambda: deployment.assert_refused(worker, cause))
-
-
 async def test_a_recreated_events_topic_until_it_is_declared_a_new_generation(used):
     used.workers[0].stop()
     recreate(used, "events")
     used.produce(ratings("new", 10), key=lambda: KEY)
-    assert_refuses_to_start(used, "events was recreated or truncated")
+    used.assert_refuses_to_start("events was recreated or truncated")
     assert "REPUTATION_EVENTS_GENERATION=1" in used.workers[-1].last_words()
 
     used.overrides["events_generation"] = 1
@@ -79,7 +74,7 @@ async def test_an_events_topic_that_loses_its_end_under_a_running_worker(used):
 async def test_a_recreated_ledger_until_what_was_derived_from_it_is_deleted_too(used):
     used.workers[0].stop()
     recreate(used, "ledger")
-    assert_refuses_to_start(used, "ledger was recreated or truncated")
+    used.assert_refuses_to_start("ledger was recreated or truncated")
 
     finish(used.admin.delete_consumer_groups([used.settings.prefix]))
     used.redis.flushall()
@@ -91,14 +86,14 @@ async def test_a_recreated_ledger_until_what_was_derived_from_it_is_deleted_too(
 async def test_a_ledger_whose_start_is_gone(used):
     used.workers[0].stop()
     expire(used, "ledger")
-    assert_refuses_to_start(used, "the start of")
+    used.assert_refuses_to_start("the start of")
 
 
 async def test_a_changed_ledger_partition_count_even_with_redis_lost(used):
     finish(used.admin.create_partitions([NewPartitions(used.settings.topic("ledger"), 5)]))
     eventually(lambda: used.assert_refused(used.workers[0], "changed from 3 to 5"))
     used.redis.flushall()
-    assert_refuses_to_start(used, "changed from 3 to 5")
+    used.assert_refuses_to_start("changed from 3 to 5")
     assert "changed from 3 to 5" in used.run("ban", "default", "ann", check=False).stderr
 
 
@@ -110,14 +105,14 @@ async def test_a_newer_stored_format_in_the_ledger_and_in_redis(used):
     assert producer.flush(60) == 0
     eventually(lambda: used.assert_refused(used.workers[0], "stored format 3"))
     used.redis.hset(journal_key(Store(None, used.settings.prefix), 1), "format", 4)
-    assert_refuses_to_start(used, "Redis holds stored format 4")
+    used.assert_refuses_to_start("Redis holds stored format 4")
 
 
 async def test_a_redis_that_may_evict(used):
     used.redis.config_set("maxmemory", "10gb", "maxmemory-policy", "allkeys-lru")
     try:
         eventually(lambda: used.assert_refused(used.workers[0], "Redis may evict"))
-        assert_refuses_to_start(used, "Redis may evict")
+        used.assert_refuses_to_start("Redis may evict")
     finally:
         used.redis.config_set("maxmemory", 0, "maxmemory-policy", "noeviction")
 

@@ -106,3 +106,19 @@ async def test_it_works_by_keyboard_and_focus_follows_a_row_that_moves(browser, 
         await page.keyboard.press("/")
         await page.keyboard.type("ANN\n")
         await expect(page.locator("tbody a")).to_have_text(["ann"])
+
+
+async def test_a_page_is_not_left_green_when_its_server_fails_or_falls_silent(browser, service):
+    await fill(service, "quiet", [("ann", "alien", 4)])
+    async with dashboard(browser, service) as page:
+        await page.goto("/?board=quiet")
+        for failure in (
+            lambda route: route.abort(),
+            lambda route: route.fulfill(status=503),
+            lambda route: None,
+        ):
+            await expect(page.locator(".freshness.good")).to_contain_text("Up to date")
+            await page.route("**/?board=quiet", failure)
+            await expect(page.locator(".freshness.bad")).to_contain_text("Out of date")
+            await expect(page.get_by_role("alert")).to_be_visible()
+            await page.unroute_all(behavior="ignoreErrors")

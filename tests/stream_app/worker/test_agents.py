@@ -14,9 +14,10 @@ from reputation.engine import Engine
 from state.journal import Journal, read_head
 from state.position import Fingerprint
 from stream_app.admin.control import open_control
-from stream_app.ledger.records import Delete
+from stream_app.ledger.records import Ban, Delete
 from stream_app.worker.process import STOP_SECONDS
-from stream_app.worker.runtime.channels import LedgerEntries
+from stream_app.worker.publishing.board_pass import BoardPass
+from stream_app.worker.runtime.channels import BatchChannel, DueBoard, LedgerEntries
 from tests.support.deployment import PATIENCE_SECONDS
 
 RATING = {"rater": "ann", "item": "alien", "value": 4}
@@ -66,6 +67,31 @@ async def test_only_scores_that_moved_are_published_again(deployment):
         assert errors.empty()
     assert {b'["default","item","a"]', b'["default","rater","new"]'} <= keys
     assert b'["default","item","b"]' not in keys
+
+
+async def test_a_command_does_not_wait_for_the_passes_that_were_due_before_it(deployment, monkeypatch):
+    """The other boards' passes get one turn in all, and then never end."""
+    run, turns, queued, last = BoardPass.run, asyncio.Semaphore(0), asyncio.Queue(), None
+
+    async def run_in_turn(board_pass, frozen):
+        if frozen.summary.board != last:
+            await turns.acquire()
+        await run(board_pass, frozen)
+
+    async def put_and_tell(channel, message, put=BatchChannel.put):
+        await put(channel, message)
+        if isinstance(message, DueBoard):
+            queued.put_nowait(message.board)
+
+    monkeypatch.setattr(BoardPass, "run", run_in_turn)
+    monkeypatch.setattr(BatchChannel, "put", put_and_tell)
+    async with agents(deployment), open_control(deployment.settings) as control:
+        deployment.produce([RATING | {"board": f"b{number}"} for number in range(50)])
+        *_, last = [await queued.get() for _ in range(50)]
+        ban = asyncio.create_task(control.give(Ban(last, "ann")))
+        assert await queued.get() == last
+        turns.release()
+        assert (await ban).count == 0
 
 
 async def test_an_error_in_the_board_agent_stops_the_worker_and_commits_nothing(
