@@ -22,7 +22,7 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 
 soak: $(INSTALLED)
-	$(BIN)/pytest -m soak -rP tests/stream_app/faults
+	$(BIN)/pytest -m soak -rP --show-capture=stdout tests/stream_app/faults
 
 benchmark: $(INSTALLED)
 	$(BIN)/python -m benchmarks.stream

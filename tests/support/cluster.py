@@ -8,6 +8,9 @@ import confluent_kafka
 import redis
 from confluent_kafka.admin import AdminClient
 
+from stream_app.kafka import clients
+from stream_app.kafka.errors import retry
+from stream_app.settings import Settings
 from stream_app.stack import programs, servers
 from stream_app.stack.process import LOOPBACK, Process
 from tests.support.deployment import eventually, free_ports
@@ -48,6 +51,12 @@ class Brokers:
             self.each = list(threads.map(formatted, range(3)))
         self._addresses = [f"{LOOPBACK}:{port}" for port in ports[:3]]
         self.address = ",".join(self._addresses)
+
+    async def start(self):
+        """Kafka makes the topic for groups' offsets when it is first needed, and only with all three up."""
+        await self.heal()
+        async with clients.admin(Settings(kafka=self.address)) as admin:
+            await retry(lambda: admin.find_coordinator("any"))
 
     async def heal(self):
         """Start any that is not running, and wait until every replica is in sync."""
@@ -93,7 +102,7 @@ class ReplicatedRedis:
         (config := folder / "sentinel.conf").write_text(
             f"bind {LOOPBACK}\nport {self._sentinel_port}\n"
             f"sentinel monitor {PRIMARY} {LOOPBACK} {ports[0]} 1\n"
-            f"sentinel down-after-milliseconds {PRIMARY} 2000\nsentinel failover-timeout {PRIMARY} 5000\n"
+            f"sentinel down-after-milliseconds {PRIMARY} 4000\nsentinel failover-timeout {PRIMARY} 5000\n"
             + (f"requirepass {password}\nsentinel auth-pass {PRIMARY} {password}\n" if password else "")
         )
         command = [programs.redis_server(), config, "--sentinel"]

@@ -25,7 +25,7 @@ def brokers(tmp_path_factory):
     cluster = Brokers(tmp_path_factory.mktemp("cluster"))
     try:
         loop = asyncio.new_event_loop()
-        loop.run_until_complete(cluster.heal())
+        loop.run_until_complete(cluster.start())
         loop.close()
         yield cluster
     finally:

@@ -96,7 +96,9 @@ def _plain_authority(file):
     """As people make one. It lacks the key usage that Python insists on from 3.13."""
     key = file.with_suffix(".key")
     request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=authority"]
-    subprocess.run([find_tool("openssl"), *request, "-keyout", key, "-out", file], check=True)
+    subprocess.run(
+        [find_tool("openssl"), *request, "-keyout", key, "-out", file], check=True, capture_output=True
+    )
     return trustme.CA.from_pem(file.read_bytes(), key.read_bytes())
 
 

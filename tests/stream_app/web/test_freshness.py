@@ -1,7 +1,6 @@
 """The web server does not say that all is well unless it knows so."""
 
 import asyncio
-import re
 import signal
 
 import msgspec
@@ -32,11 +31,11 @@ def test_only_a_board_with_nothing_on_its_way_is_up_to_date(change, expected):
     assert freshness_of(msgspec.structs.replace(HEALTHY, **change)) == expected
 
 
-async def shown(site, pattern):
+async def shown(site, text, path="/?board=films"):
     async with asyncio.timeout(PATIENCE_SECONDS):
         while True:
-            async with site.get("/?board=films") as response:
-                if re.search(f'class="freshness {pattern}', await response.text()):
+            async with site.get(path) as response:
+                if text in await response.text():
                     return
             await asyncio.sleep(0.1)
 
@@ -67,8 +66,7 @@ async def test_unread_events_are_counted_with_no_worker_and_a_silent_kafka_shows
     worker.kill()
     await rate(deployment, 1234, settle=False)
     await shown(site, 'bad"><b>No worker, 1,234 events unread')
-    async with site.get("/api/status") as response:
-        assert (await response.json())["event_lag"] == 1234
+    await shown(site, '"event_lag":1234,', "/api/status")
 
 
 async def test_while_redis_is_rebuilt_no_board_is_said_to_be_absent(deployment, serve):
