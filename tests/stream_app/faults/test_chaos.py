@@ -16,4 +16,4 @@ ROUNDS = {
 @pytest.mark.parametrize(("names", "boards"), ROUNDS.values(), ids=ROUNDS)
 async def test_every_event_counts_once(deployment, names, boards):
     traffic = await endure(deployment, Faults, names, boards, seed=len(names) + boards, longest_gap=7)
-    assert traffic.produced
+    assert traffic.produced > 100
