@@ -1,29 +1,19 @@
 """The functions that `import reputation` offers for files and tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from reputation.errors import InputError
-from reputation.events.types import Unlisted
-from reputation.files import read_logs, read_truth
+from reputation.files import Reading, read_logs, read_truth
 from reputation.files.reading import Readable
 from reputation.model.scale import Scale
-from reputation.scoring.offline import Scores, define_boards, score_logs
+from reputation.scoring.offline import By, Scores, define_boards, score_logs
 from reputation.simulation import Attack
 
 if TYPE_CHECKING:
     from reputation.evaluation.reportable import ReportableReplay
     from reputation.sampling.posterior import Posterior
-
-
-class Reading(TypedDict, total=False):
-    """How to read the source, as on the command line. `columns` may be a dict, such as {"rater": "judge"}."""
-
-    board: str | None
-    columns: str | Mapping[str, str] | None
-    grid: bool
-    unlisted: Unlisted
 
 
 def score(
@@ -33,6 +23,7 @@ def score(
     methods: str | Sequence[str] = (),
     paper: bool = False,
     beta: float = 1.0,
+    by: By = "item",
     **reading: Unpack[Reading],
 ) -> Scores:
     """Score a file or a pandas, Polars or Arrow table. With `methods`, only they run, and the first decides.
@@ -44,7 +35,7 @@ def score(
     """
     notes: list[str] = []
     logs = read_logs(source, notify=notes.append, **reading)
-    return score_logs(logs, as_scale(scale), as_names(methods), paper, beta, notes)
+    return replace(score_logs(logs, as_scale(scale), as_names(methods), paper, beta, notes), by=by)
 
 
 def replay(
@@ -70,7 +61,7 @@ def replay(
     logs = read_logs(source, notify=notes.append, **reading)
     result = replay_logs(
         define_boards(logs, as_scale(scale), paper, beta, notes.append),
-        None if truth is None else read_truth(truth, notes.append),
+        None if truth is None else read_truth(truth, notes.append, reading.get("encoding")),
         methods=as_names(methods),
         checkpoints=checkpoints,
         attacks=list(map(Attack, as_names(attacks))),

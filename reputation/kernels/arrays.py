@@ -31,6 +31,17 @@ def portions(rows: Ints, size: int) -> Iterator[Ints]:
     return (rows[start : start + size] for start in range(0, len(rows), size))
 
 
+def gather_runs(start: Ints, runs: Ints) -> tuple[Ints, Ints]:
+    """Run `k` is the rows `start[k]:start[k + 1]`. For some runs end to end: their starts, and their rows.
+
+    >>> [part.tolist() for part in gather_runs(np.array([0, 2, 3, 6]), np.array([2, 0]))]
+    [[0, 3, 5], [3, 4, 5, 0, 1]]
+    """
+    length = start[runs + 1] - start[runs]
+    gathered = np.append(0, np.cumsum(length))
+    return gathered, np.arange(gathered[-1]) + (start[runs] - gathered[:-1]).repeat(length)
+
+
 def objects(values: Sequence[Any]) -> NDArray[Any]:
     """An array with one element per value, even where the values are lists."""
     return np.fromiter(values, object, len(values))
@@ -45,7 +56,7 @@ def renumber(keys: Ints) -> tuple[Ints, Ints]:
     size = extent(keys)
     if size > 16 * len(keys):  # A small board beside large ones: sorting beats a table of every key.
         distinct, place = np.unique(keys, return_inverse=True)
-        return distinct.astype(np.int32), place.astype(np.int32)
+        return distinct.astype(np.int32 if size < 2**31 else np.int64), place.astype(np.int32)
     number = np.zeros(size, np.int32)
     number[keys] = 1
     distinct = number.nonzero()[0]

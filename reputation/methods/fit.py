@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal, TypeAlias
 
+import numpy as np
+
 from reputation.kernels.arrays import Floats, Ints, Singles
+from reputation.methods.odds import Odds
 
 CaseKind: TypeAlias = Literal["burst", "ring", "crew", "panel"]
 
@@ -63,6 +66,8 @@ class Fit:
     """A 90% interval for the score."""
     component: Ints | None = None
     """From 1, largest first. Items in different components cannot be compared."""
+    odds: Odds | None = None
+    """How often each would beat another."""
 
     # Per rater
     weight: Floats | None = None
@@ -84,6 +89,15 @@ class Fit:
     """Largest effect first, if the method looks for coordination."""
     notes: list[str] = field(default_factory=list)
     """Sentences for the user, such as that the method did not converge."""
+
+    def weights(self, rater: Ints) -> Floats:
+        """Of the judgements that these raters gave. If all of an item's weigh nothing, they weigh alike."""
+        if self.influence is not None:
+            weight = self.influence
+        else:
+            per_rater = self.reputation if self.weight is None else self.weight
+            weight = np.ones(len(rater)) if per_rater is None else per_rater.take(rater)
+        return np.maximum(weight, 1e-30, dtype=float)
 
     def check_lengths(self, n_items: int, n_raters: int) -> None:
         """A column of the wrong length would spoil the tables that all the methods share."""

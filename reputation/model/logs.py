@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 
 from reputation.events.types import Event, Rating, Retraction, make_event
-from reputation.kernels.arrays import Floats, Ints, Mask, pick
+from reputation.kernels.arrays import Floats, Ints, Mask, pick, renumber
 from reputation.model.ranking_log import RankingLog
-from reputation.model.table import Table
+from reputation.model.table import Ids, Table
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class RatingLog(Table):
         """From a table whose `rater` and `item` are `Ids`."""
         columns = {name: column for name, column in rows.columns.items() if name not in ("board", "list")}
         columns |= {"rater": rows.rater.number, "item": rows.item.number}
-        return cls(board, rows.rater.names, rows.item.names, origin, columns=columns)
+        return cls(board, list(rows.rater.names), list(rows.item.names), origin, columns=columns)
 
     def __getitem__(self, rows: slice | Ints | Mask) -> Self:
         return replace(self, columns={name: column[rows] for name, column in self.columns.items()})
@@ -42,6 +43,25 @@ class RatingLog(Table):
         pair: Ints = np.multiply(self.rater, len(self.items), dtype=np.int64)
         pair += self.item
         return pair
+
+    @cached_property
+    def criteria(self) -> Ids:
+        """Each row's criterion, with "" for none."""
+        return Ids.of([name or "" for name in self.criterion.tolist()])
+
+    def keys(self) -> Ints:
+        """A number for each row's rater, item and criterion. A row replaces the earlier ones with its key."""
+        if "criterion" not in self.columns:
+            return self.pairs()
+        return renumber(self.pairs())[1].astype(np.int64) * len(self.criteria.names) + self.criteria.number
+
+    @cached_property
+    def repeated(self) -> Ints:
+        """In order, the key of each row that a later one replaces."""
+        ordered = self.keys()
+        ordered.sort()
+        repeated: Ints = ordered[1:][ordered[1:] == ordered[:-1]]
+        return repeated
 
     def locate(self, row: int) -> str:
         """Where a user will find this row."""

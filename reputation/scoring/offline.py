@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal, TypeAlias, TypeVar, get_args
 
 import numpy as np
 import polars as pl
@@ -17,17 +18,23 @@ from reputation.model.definition import Definition
 from reputation.model.kinds import KINDS
 from reputation.model.logs import Log
 from reputation.model.scale import Scale
+from reputation.scoring.pairs import Matchups
 from reputation.scoring.passes import Verdict, by_note, failure_note, run_pass
+from reputation.scoring.ranking_shortcut import final_rankings
 from reputation.scoring.shortcut import final_ratings
-from reputation.scoring.tables import case_table, item_table, rater_table
+from reputation.scoring.tables import case_table, criterion_table, item_table, rater_table
+
+By: TypeAlias = Literal["item", "criterion"]
+
+Board = TypeVar("Board")
 
 
 @dataclass(frozen=True)
 class BoardScores:
     board: str
     definition: Definition
-    item_ids: list[str]
-    rater_ids: list[str]
+    item_ids: Sequence[str]
+    rater_ids: Sequence[str]
     verdict: Verdict
     replaced: int
 
@@ -35,6 +42,10 @@ class BoardScores:
     def notes(self) -> list[str]:
         replaced = f"{self.definition.kind} replaced by a later one: {self.replaced:,}"
         return [replaced] * bool(self.replaced) + self.verdict.notes
+
+    @cached_property
+    def matchups(self) -> Matchups:
+        return Matchups.of(self.board, self.item_ids, self.verdict)
 
     def by_method(self) -> Floats:
         """A row of scores for each method, as if it were the one that decides."""
@@ -47,14 +58,28 @@ class BoardScores:
 
 @dataclass(frozen=True, repr=False)
 class Scores:
-    """`items` and `raters` are Polars tables, best first within each board. So is `cases`, by effect."""
+    """`items`, `raters` and `criteria` are Polars tables, best first. So is `cases`, by effect."""
 
     boards: list[BoardScores]
     notes: list[str]
     """What a user should know, such as the scale that was inferred."""
+    by: By = "item"
+    """With "criterion", `items` is the table `criteria`."""
+
+    def __post_init__(self) -> None:
+        if self.by not in get_args(By):
+            raise InputError(f"scores are by item or by criterion, not by {self.by!r}")
+
+    @cached_property
+    def criteria(self) -> pl.DataFrame:
+        """Of the boards that have any."""
+        boards = [each for each in self.boards if each.verdict.criteria] or self.boards
+        return _stack([criterion_table(each.board, each.item_ids, each.verdict.criteria) for each in boards])
 
     @cached_property
     def items(self) -> pl.DataFrame:
+        if self.by == "criterion":
+            return self.criteria
         return _stack([item_table(each.board, each.item_ids, each.verdict.items) for each in self.boards])
 
     @cached_property
@@ -71,8 +96,26 @@ class Scores:
             tables.append(case_table(each.board, each.item_ids, each.rater_ids, each.verdict.cases or []))
         return _stack(tables)
 
+    @cached_property
+    def pairs(self) -> pl.DataFrame:
+        """For rankings: the `chance` that `item` would beat `other` in a vote, and that of a `draw`."""
+        return _stack([each.matchups.table() for each in self.boards])
+
+    def beats(self, item: str | int, other: str | int, board: str | None = None) -> float:
+        """The chance that `item` would beat `other` in a vote. `board` is needed if there are several."""
+        return one_board({each.board: each for each in self.boards}, board).matchups.beats(item, other)
+
     def __repr__(self) -> str:
         return "\n".join([*self.notes, f"items: {self.items}", f"raters: {self.raters}"])
+
+
+def one_board(boards: Mapping[str, Board], name: str | None) -> Board:
+    """The name may be left out if there is only one."""
+    if name is None and len(boards) == 1:
+        [name] = boards
+    if name is None or name not in boards:
+        raise InputError(f"name one of the boards: {', '.join(boards)}")
+    return boards[name]
 
 
 def define(log: Log, scale: Scale | None, paper: bool = False, beta: float = 1.0) -> Definition:
@@ -110,7 +153,11 @@ def score_board(engine: Engine, board: str, methods: Sequence[str] = ()) -> Boar
 def score_log(log: Log, definition: Definition, methods: Sequence[str] = ()) -> BoardScores:
     for method in methods:
         check_method(definition.kind, method)
-    if log.kind == "ratings" and definition.scale and not needs_engine(log.kind, methods):
+    if log.kind == "rankings":
+        lists, items, raters, replaced = final_rankings(log)
+        verdict = run_pass(lists, definition, methods)
+        return BoardScores(log.board, definition, items, raters, verdict, replaced)
+    if definition.scale and not needs_engine(log.kind, methods):
         snapshot, replaced = final_ratings(log, definition.scale)
         ids = _named(log.items, snapshot.item_key), _named(log.raters, snapshot.rater_key)
         return BoardScores(log.board, definition, *ids, run_pass(snapshot, definition, methods), replaced)

@@ -18,6 +18,7 @@ from reputation.scoring.explanation.gather import gather_evidence, group_targets
 from reputation.scoring.passes import Columns, Verdict
 from state.errors import FencedError
 from state.journal import journal_key
+from state.scoreboard.criteria import pack_criteria
 from state.scoreboard.layout import GROUP, ID_FIELDS, SEGMENT_BYTES, Scoreboard, Section, Subject, Summary
 from state.store import Store
 
@@ -69,6 +70,8 @@ def pack(item_ids: Ids, rater_ids: Ids, verdict: Verdict, snapshot: Ratings | Ra
         "evidence.witnesses": evidence.witnesses,
         "evidence.centre": np.array([evidence.centre]),
     }
+    if verdict.criteria is not None and evidence.merged is not None:
+        explaining |= pack_criteria(verdict.criteria, evidence.merged, _inverse(item_numbers))
     return items | raters | explaining | _pack_suspects(raters["rater"], targets)
 
 
@@ -118,10 +121,14 @@ def _pack(subject: Subject, ids: Ids, columns: Columns, sortable: Iterable[str])
     for name, column in columns.items():
         rows[name] = column.take(numbers)
     text = np.frombuffer(in_order.str.join("").item().encode(), np.uint8)
-    orders = {
-        f"{subject}.by.{name}": np.argsort(-rows[name], kind="stable").astype("<u4") for name in sortable
-    }
+    orders = {f"{subject}.by.{name}": _best_first(rows, name) for name in sortable}
     return {subject: rows, f"{subject}.ids": text, **orders}, numbers
+
+
+def _best_first(rows: Records, by: str) -> Ints:
+    """One component after another, where there are components."""
+    components = [rows["component"]] if "component" in (rows.dtype.names or ()) else []
+    return np.lexsort([-rows[by], *components]).astype("<u4")
 
 
 def _pack_suspects(raters: Records, targets: Records) -> Sections:

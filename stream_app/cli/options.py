@@ -4,42 +4,16 @@ from typing import Annotated, Literal, TypeAlias
 
 from typer import Argument, Option
 
+from reputation.errors import InputError
 from reputation.simulation import Attack
 from stream_app.cli.output import Format
 
-READING = "Reading the file"
 FILE_HELP = (
-    "Ratings or rankings: CSV, TSV, JSON Lines, Parquet, .xlsx, MovieLens or PrefLib, gzipped or not. "
-    "Give - for standard input."
+    "Ratings, rankings or comparisons: CSV, TSV, JSON Lines, Parquet, .xlsx, MovieLens or PrefLib, "
+    "gzipped or not. Give - for standard input."
 )
 
 FileArgument: TypeAlias = Annotated[str, Argument(metavar="FILE", help=FILE_HELP)]
-# None
-BoardOption: TypeAlias = Annotated[
-    str | None,
-    Option("--board", metavar="NAME", help="The board of rows that name none.", rich_help_panel=READING),
-]
-# None
-ColumnsOption: TypeAlias = Annotated[
-    str | None,
-    Option(
-        "--columns",
-        metavar="ROLES",
-        help="What the columns hold: by name (rater=judge,value=taste) or in order (item,rater,-,value). "
-        "Add dates=day-first or dates=month-first for dates such as 01/02/2024.",
-        rich_help_panel=READING,
-    ),
-]
-# False
-GridOption: TypeAlias = Annotated[
-    bool,
-    Option("--grid", help="The sheet has a row per item and a column per rater.", rich_help_panel=READING),
-]
-# "unseen"
-UnlistedOption: TypeAlias = Annotated[
-    Literal["unseen", "below"],
-    Option("--unlisted", help="How to take the items that a ranking leaves out.", rich_help_panel=READING),
-]
 # None
 ScaleOption: TypeAlias = Annotated[
     str | None,
@@ -58,6 +32,10 @@ PaperOption: TypeAlias = Annotated[
 BetaOption: TypeAlias = Annotated[float, Option("--beta", help="How hard YZLM punishes a noisy rater.")]
 # False
 RatersOption: TypeAlias = Annotated[bool, Option("--raters", help="Print the raters, not the items.")]
+# "item"
+ByOption: TypeAlias = Annotated[
+    Literal["item", "criterion"], Option("--by", help="With criterion, print each item's score on each.")
+]
 # Format.TABLE
 FormatOption: TypeAlias = Annotated[Format, Option("--format", help="CSV and JSON keep full precision.")]
 # 0
@@ -66,3 +44,11 @@ SeedOption: TypeAlias = Annotated[int, Option("--seed", min=0, help="The same se
 AttacksOption: TypeAlias = Annotated[
     list[Attack] | None, Option("--attack", help="Add fake accounts of this kind. Repeat it for more.")
 ]
+
+
+def chosen_table(asked: dict[str, bool]) -> str | None:
+    """Which of the options that each print another table was given, if any."""
+    chosen = [option for option, given in asked.items() if given]
+    if len(chosen) > 1:
+        raise InputError(f"{' and '.join(chosen)} print different tables: give one of them")
+    return chosen[0] if chosen else None

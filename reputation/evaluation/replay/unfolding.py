@@ -50,7 +50,7 @@ def unfold(
     ends = [-(-len(log) * step // checkpoints) for step in range(checkpoints + 1)]
     history, forecasts = [], []
     for step in range(1, checkpoints + 1):
-        if log.kind == "ratings" and not needs_engine(log.kind, methods):
+        if not needs_engine(log.kind, methods):
             scores = score_log(log[: ends[step]], definition, methods)
         else:
             engine.load(log[ends[step - 1] : ends[step]])
@@ -78,7 +78,7 @@ class _Examiner:
         self._merit = np.array([truth.merit.get(name, np.nan) for name in self._place] if truth else [])
         self._scores: list[Floats] = []
         if log.kind == "ratings":
-            self._is_new = pl.Series(log.pairs()).is_first_distinct().to_numpy()
+            self._is_new = pl.Series(log.keys()).is_first_distinct().to_numpy()
 
     def observe(self, board: BoardScores) -> None:
         score = np.full((len(board.verdict.fits), len(self._place)), np.nan)
@@ -115,7 +115,7 @@ class _Examiner:
         lead = np.round(score[:, winner[rows]] - score[:, loser[rows]], 10)
         return Trial.of(lead, np.ones(len(rows)), start + owner[rows])
 
-    def _places(self, names: list[str]) -> Ints:
+    def _places(self, names: Sequence[str]) -> Ints:
         return np.array([self._place[name] for name in names], int)
 
 

@@ -1,6 +1,6 @@
 """Columns of ids, as numbers into a list of the distinct ones."""
 
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 import numpy as np
@@ -8,50 +8,56 @@ import polars as pl
 from numpy.typing import NDArray
 
 from reputation.engine.roster import Roster
+from reputation.engine.rows import NAME
 from reputation.events import limits
 from reputation.events.fields import Field
+from reputation.events.types import Id
 from reputation.files.cells.buffer import Buffer
 from reputation.files.cells.numbers import as_numbers
-from reputation.files.sheet import Sheet, quoted, trimmed
-from reputation.kernels.arrays import Ints
+from reputation.files.cells.types import as_text
+from reputation.files.sheet import Notify, Sheet, listed, quoted, trimmed
+from reputation.kernels.arrays import Ints, objects
 from reputation.kernels.packed_ids import END, PackedIds
 from reputation.model.table import Ids
 
 CELLS_AT_ONCE = 100_000
-_ID = np.dtype([("board", "<u4"), ("id_start", "<u4")])
+MOST_TYPED_BY_HAND = 10_000
+"""Among more ids than this, two that differ only in case are unlikely to be a slip."""
+_WHOLE = r"^[0-9]+(\.0+)?$"
+"""pandas writes 7 as 7.0 in a column that has a gap."""
 
 
 class Numbering:
     """Numbers cells by first appearance, batch after batch, keeping only the distinct ones."""
 
     def __init__(self, expected: int = 0) -> None:
-        self._roster, self._numbers = Roster(_ID), Buffer(np.int32, expected)
-        self._unusable: pl.DataType | None = None
+        self._roster, self._numbers = Roster(NAME), Buffer(np.int32, expected)
 
     def add(self, cells: pl.Series) -> None:
-        try:
-            texts = _as_text(cells).fill_null("")
-        except pl.exceptions.PolarsError:
-            self._unusable = cells.dtype
-            return
+        texts = as_text(cells).fill_null("")
         for start in range(0, len(texts), CELLS_AT_ONCE):
             some = texts.slice(start, CELLS_AT_ONCE)
             text = np.frombuffer(bytearray(some.str.join(" ").cast(pl.Binary).item() + b" "), np.uint8)
             text[(some.str.len_bytes().to_numpy() + 1).cumsum(dtype=np.intp) - 1] = END
             self._numbers.add(self._roster.enrol(np.zeros(len(some), np.uint32), PackedIds(text)))
 
-    def finish(self, role: str, sheet: Sheet) -> tuple[pl.Series, Ints]:
+    def finish(self) -> tuple[pl.Series, Ints]:
         """The distinct cells as text, with "" for a blank, and each cell's place among them."""
-        if self._unusable is not None:
-            raise sheet.error(1, f"the {role} must be text or a number, not {self._unusable}")
         names = self._roster.ids(np.arange(self._roster.size))
         return pl.Series(names, dtype=pl.String), self._numbers.filled
 
 
-def as_ids(cells: Numbering, role: str, sheet: Sheet, line: Ints, blank: str | None = None) -> Ids:
+def as_ids(cells: Numbering, role: str, sheet: Sheet, line: Ints, blank: str | None, notify: Notify) -> Ids:
     """`blank` stands in for an empty cell. Without it, one is an error."""
-    written, number = cells.finish(role, sheet)
+    written, number = cells.finish()
     names = _tidied(written) if sheet.typed_by_hand else written.replace("", None)
+    if (
+        sheet.typed_by_hand
+        and names.str.contains(_WHOLE).all()
+        and (pointed := names.str.contains(r"\.")).any()
+    ):
+        example, names = names.filter(pointed)[0], names.str.replace(r"\.0+$", "")
+        notify(f"{sheet.name}: took the {role} {quoted(example)} for {quoted(example.partition('.')[0])}")
     names = names if blank is None else names.fill_null(blank)
     unusable = (names.str.len_chars() > limits.ID_LENGTH).fill_null(True)
     if unusable.any():
@@ -62,31 +68,40 @@ def as_ids(cells: Numbering, role: str, sheet: Sheet, line: Ints, blank: str | N
     if not names.equals(written):
         merged = Numbering()
         merged.add(names)
-        names, renumbered = merged.finish(role, sheet)
+        names, renumbered = merged.finish()
         number = renumbered[number]
+    if sheet.typed_by_hand and role != "winner" and len(names) <= MOST_TYPED_BY_HAND:
+        alike = names.filter(names.str.to_lowercase().is_duplicated()).to_list()
+        if alike := [name for name in alike if name.lower() == alike[0].lower()]:
+            notify(f"{sheet.name}: took {listed(alike)} for different {role} ids, as their case differs")
+    if (
+        sheet.typed_by_hand
+        and blank is None
+        and (odd := names.filter(names.is_in(["NA", "nan", "NaN"]))).len()
+    ):
+        notify(f"{sheet.name}: took {quoted(odd[0])} for the id of one {role}, and not for a missing one")
     return Ids(names.to_list(), number)
 
 
-def as_optional(cells: Numbering, name: str, field: Field, sheet: Sheet, line: Ints) -> NDArray[Any]:
+def as_optional(
+    cells: Numbering, name: str, field: Field, sheet: Sheet, line: Ints, notify: Notify
+) -> NDArray[Any]:
     """The column of an optional field, checked as the stream checks it. An empty cell takes the default."""
-    written, values = as_ids(cells, name, sheet, line, blank=""), []
-    first_line = line[np.unique(written.number, return_index=True)[1]]
-    read: list[Any] = written.names
+    written = as_ids(cells, name, sheet, line, "", notify)
+    first_line = line[np.maximum.accumulate(written.number).searchsorted(np.arange(len(written.names)))]
+    read: list[Any] = list(written.names)
+    if get_args(field.type)[0] == Id | None:  # `as_ids` has checked them.
+        return objects([each or field.default for each in read]).take(written.number)
     if np.dtype(field.column.dtype).kind == "f":
         filled = pl.Series(written.names).replace("", "0")
         read = as_numbers(filled, name, sheet, pl.Series(first_line)).tolist()
+    values = []
     for cell, value, where in zip(written.names, read, first_line, strict=True):
         try:
             values.append(msgspec.convert(value, field.type, strict=False) if cell else field.default)
         except msgspec.ValidationError as error:
             raise sheet.error(where, f"the {name} {quoted(cell)} cannot be used: {error}") from None
     return field.array(values).take(written.number)
-
-
-def _as_text(ids: pl.Series) -> pl.Series:
-    if ids.dtype.is_float():  # pandas makes floats of whole numbers that have a gap among them.
-        return ids.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    return ids.cast(pl.String)
 
 
 def _tidied(names: pl.Series) -> pl.Series:

@@ -10,7 +10,8 @@ from reputation.methods.coordination import Cleared, Coordination
 from reputation.methods.fit import Fit
 from reputation.methods.ratings.calibrated.model import Model
 from reputation.methods.ratings.calibrated.parts import allow_for_parts
-from reputation.methods.votes import poll_ratings
+from reputation.methods.statistics import Z_90
+from reputation.methods.votes import placed, poll_ratings
 from reputation.model.definition import Definition
 from reputation.model.snapshot import Ratings
 
@@ -24,9 +25,10 @@ def fit(ratings: Ratings, definition: Definition) -> Fit:
         return values.clip(scale.low, scale.high)
 
     coordination = Coordination(poll)
-    model, held = Model(poll.votes, coordination.kept), coordination.findings
+    full = None if ratings.by_criterion is None else placed(ratings.completeness, poll.vote)
+    model, held = Model(poll.votes, coordination.kept, full), coordination.findings
     levels, notes = allow_for_parts(poll.votes, model.scores())
-    score, low, high = on_scale(levels)
+    score, low, high = on_scale(_widened(levels, ratings, model))
     result = Fit(
         score,
         low=np.minimum(low, score),
@@ -44,3 +46,15 @@ def fit(ratings: Ratings, definition: Definition) -> Fit:
     one_cleared = on_scale(model.scores_with(held.vote, held.target, held.target_item))
     all_cleared = on_scale(model.scores_with(held.vote, place[held.target], items))[:, place]
     return coordination.applied(result, Cleared(one_cleared[0], *all_cleared[1:]))
+
+
+def _widened(levels: Floats, ratings: Ratings, model: Model) -> Floats:
+    """Raters' disagreement shows how far they can be believed, and a lone judge has nobody to disagree with.
+
+    So a third of the variance may be their own view, and no less than their criteria's scatter is noise.
+    """
+    variance = model.crowd.lone * model.crowd.usual / ratings.item_count
+    if ratings.by_criterion is not None:
+        variance += np.bincount(ratings.item, ratings.scatter) / ratings.item_count**2
+    (score, low, high), reach = levels, Z_90 * np.sqrt(variance)
+    return np.array([score, np.minimum(low, score - reach), np.maximum(high, score + reach)])
