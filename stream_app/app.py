@@ -13,7 +13,8 @@ from stream_app.client.faust_schema import UpdateSchema
 from stream_app.ledger.records import Claim, Events
 from stream_app.settings import Settings
 from stream_app.worker.application import WorkerApp
-from stream_app.worker.intake.decoding import decode_events, split_by_partition
+from stream_app.worker.intake.appending import append_events
+from stream_app.worker.intake.decoding import decode_events
 from stream_app.worker.runtime import metrics
 from stream_app.worker.runtime.channels import BatchChannel, DueBoard, LedgerEntries, PolledEvents
 
@@ -36,13 +37,11 @@ quick_boards, slow_boards = BatchChannel(app, "<quick boards>"), BatchChannel(ap
 @app.agent(app.events, supervisor_strategy=CrashingSupervisor)
 async def intake_agent(stream: AsyncIterable[PolledEvents]) -> None:
     """Decodes events, and appends them to their boards' ledger partitions."""
-    ledger, producer = app.resources.ledger, app.resources.ledger_producer
     async for polled in stream:
         if polled.records:
             events, rejected = decode_events(app.settings, polled)
-            appends = [ledger.append(producer, *share) for share in split_by_partition(ledger, events)]
             # Nothing later may be sent yet: were an earlier row lost, its retry would look like a repeat.
-            await asyncio.gather(*appends, app.resources.rejected.send(rejected))
+            await asyncio.gather(append_events(app.resources, events), app.resources.rejected.send(rejected))
             metrics.EVENTS_READ.inc(len(events.batch) + len(rejected))
         app.member.acknowledge(polled)
 
@@ -66,15 +65,15 @@ async def board_agent(stream: AsyncIterable[LedgerEntries]) -> None:
 
 @app.timer(TICK_SECONDS)
 async def periodic_agent() -> None:
-    """Queues each board that is due a pass."""
+    """Queues each board that is due a pass. One that a command is waiting for goes to the front."""
     for shard in list(app.owner.shards.values()):
-        for board, is_slow in shard.publisher.refresher.take_due(app.resources.pacer.behind):
-            await (slow_boards if is_slow else quick_boards).put(DueBoard(shard.lease, board))
+        for board, is_slow, urgent in shard.publisher.refresher.take_due(app.resources.pacer.behind):
+            await (slow_boards if is_slow else quick_boards).put(DueBoard(shard.lease, board, urgent))
 
 
 async def pass_agent(stream: AsyncIterable[DueBoard]) -> None:
     """Scores a board by every method, and publishes what moved."""
-    async for lease, board in stream:
+    async for lease, board, _ in stream:
         if shard := app.owner.shard_of(lease):
             await shard.publisher.refresher.refresh(board)
         del shard

@@ -15,12 +15,13 @@ from reputation.model.batch import action_of
 from reputation.model.definition import Definition
 from reputation.model.kinds import KIND_OF
 from reputation.model.scale import Scale
-from state.scoreboard.read import read_summary
+from state.errors import RebuildingError
+from state.scoreboard.read import find_summary
 from state.store import Store
+from stream_app.client.clock import Clock
 from stream_app.client.outbox import Outbox
 from stream_app.client.subscription import OutputTopic, Update, read_updates
-from stream_app.kafka import clients
-from stream_app.kafka.topics import Topics, ensure_topics
+from stream_app.kafka.topics import ensure_topics
 from stream_app.ledger.records import Define
 from stream_app.redis_client import open_store
 from stream_app.settings import Settings
@@ -32,8 +33,9 @@ class Client:
     Sending returns once the event is checked and queued. `flush`, and leaving `connect`, wait for Kafka.
     """
 
-    def __init__(self, settings: Settings, topics: Topics, outbox: Outbox, store: Store | None) -> None:
-        self._settings, self._topics, self._outbox, self._store = settings, topics, outbox, store
+    def __init__(self, settings: Settings, store: Store | None) -> None:
+        self._settings, self._outbox, self._store = settings, Outbox(settings), store
+        self._clock = Clock()
         self._definitions: dict[str, Definition | None] = {}
         self._subscriptions: WeakSet[Any] = WeakSet()
 
@@ -95,11 +97,11 @@ class Client:
     async def send(self, events: Iterable[Event]) -> None:
         """Send events in order. A bad one raises `InputError`, and those before it still go."""
         for event in events:
-            message, read = encode_event(event)
+            message, read = encode_event(self._clock.stamp(event))
             board = str(read.board)
             if self._store and (board not in self._definitions or self._misfit(board, read)):
                 await self._check_afresh(self._store, board, read)
-            if self._outbox.full:
+            if not self._outbox.has_room:
                 await self._outbox.make_room()
             self._outbox.add(board, message)
 
@@ -126,7 +128,8 @@ class Client:
 
         async def updates() -> AsyncGenerator[Update]:
             name = None if board is None else str(board)
-            async with aclosing(read_updates(self._settings, self._topics, topic, name, current)) as polls:
+            topics = await ensure_topics(self._settings, topic)
+            async with aclosing(read_updates(self._settings, topics, topic, name, current)) as polls:
                 async for poll in polls:
                     for update in poll:
                         yield update
@@ -137,7 +140,9 @@ class Client:
     async def _check_afresh(self, store: Store, board: str, event: Event) -> None:
         """The board may have been made or changed since it was last looked up."""
         try:
-            summary = await read_summary(store, board)
+            summary = await find_summary(store, board)
+        except RebuildingError:
+            return  # The board may well exist, so the worker decides.
         except RedisError as error:
             raise ReputationError(
                 f"cannot look up board {board!r} in Redis (REPUTATION_REDIS): {error} "
@@ -177,12 +182,11 @@ async def connect(settings: Settings | None = None, *, check_boards: bool = True
     and subscribing need only Kafka, and an event that does not fit its board goes to the rejected topic.
     """
     settings = settings or Settings()
-    topics = await ensure_topics(settings)
+    await ensure_topics(settings)
     # `aclosing`, so that the caller's own Redis and Kafka errors pass through without being taken for ours.
     async with aclosing(AsyncExitStack()) as resources:
         store = await resources.enter_async_context(open_store(settings))
-        producer = await resources.enter_async_context(clients.producer(settings, compression_type="snappy"))
-        client = Client(settings, topics, Outbox(producer, topics), store if check_boards else None)
+        client = Client(settings, store if check_boards else None)
         try:
             yield client
         finally:

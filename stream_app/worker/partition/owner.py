@@ -9,11 +9,13 @@ from redis.exceptions import RedisError
 
 from state.errors import FencedError
 from state.journal import Journal, read_head
+from stream_app.kafka.errors import KafkaUnavailableError
 from stream_app.ledger.records import Claim
 from stream_app.ledger.replica import Replica
 from stream_app.worker.partition.committer import keep_committing
 from stream_app.worker.partition.monitor import Monitor
 from stream_app.worker.partition.reader import keep_reading
+from stream_app.worker.partition.rebuilding import follow_rebuild
 from stream_app.worker.partition.shard import Shard
 from stream_app.worker.runtime import heap, metrics
 from stream_app.worker.runtime.channels import BatchChannel
@@ -69,7 +71,7 @@ class Owner(Service):
                 self.shards[partition] = await self._take_over(partition)
                 if partition in self._keepers and not self.should_stop:
                     await self._serve(self.shards[partition])
-            except* (FencedError, RedisError) as ended:
+            except* (FencedError, RedisError, KafkaUnavailableError) as ended:
                 log.warning("%s: dropping its memory, to load it again: %s", part, ended.exceptions[0])
             finally:
                 self.shards.pop(partition, None)
@@ -82,7 +84,8 @@ class Owner(Service):
         head = await read_head(resources.store, partition)
         await resources.ledger.verify({partition: head.position.last})
         await resources.store.check_writable()
-        epoch = await resources.ledger.append(resources.ledger_producer, partition, Claim(resources.name))
+        with resources.health.waiting_to_write(resources.topics.ledger[partition]):
+            epoch = await resources.ledger.append(resources.ledger_producer, partition, Claim(resources.name))
         journal, started = Journal(resources.store, partition, epoch), time.monotonic()
         replica = Replica(*await journal.open())
         if rows := replica.engine.ratings.size + replica.engine.rankings.size:
@@ -97,6 +100,7 @@ class Owner(Service):
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(keep_reading(resources.ledger, lease, start, self._channel))
             tasks.create_task(keep_committing(shard, resources.health))
+            tasks.create_task(follow_rebuild(shard, resources))
             tasks.create_task(shard.publisher.run())
             tasks.create_task(monitor.watch_kafka())
             tasks.create_task(monitor.watch_redis())
