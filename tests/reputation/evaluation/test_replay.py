@@ -76,7 +76,8 @@ def test_a_lead_that_chance_could_give_is_called_noise():
 def test_a_forecast_uses_only_the_past_and_only_new_pairs():
     rows = [("a", "x", 1), ("b", "x", 3), ("a", "y", 5), ("c", "x", 5), ("a", "x", 1), ("a", "z", 1)]
     table = pl.DataFrame(rows, ["rater", "item", "value"], orient="row")
-    assert value(reputation.replay(table, methods="mean", checkpoints=2), "mean", "forecast_error") == 3
+    result = reputation.replay(table, methods="mean", checkpoints=2, repeats="latest")
+    assert value(result, "mean", "forecast_error") == 3
 
 
 def test_rankings_are_judged_on_the_pairs_of_the_lists_to_come():

@@ -41,4 +41,4 @@ def test_score_prints_how_often_one_item_would_beat_another(tmp_path):
     (path := tmp_path / "votes.csv").write_text("rater,list,item,rank\n" + "".join(rows))
     [pair] = json.loads(run("score", path, "--pairs", "--format", "json").stdout)
     assert (pair["item"], pair["other"], round(pair["chance"], 1), pair["draw"]) == ("a", "b", 0.9, 0)
-    assert "only one" in str(run("score", path, "--pairs", "--raters").exception)
+    assert "different tables" in str(run("score", path, "--pairs", "--raters").exception)

@@ -2,6 +2,7 @@ import csv
 import io
 
 import jsonschema
+import numpy as np
 import pytest
 
 from reputation.methods import METHODS
@@ -150,3 +151,15 @@ async def test_without_redis_it_says_so_and_keeps_the_password(serve):
         async with site.get(path) as response:
             assert response.status == 503
             assert "Redis" in await response.text() and "hunter2" not in await response.text()
+
+
+async def test_an_item_has_its_criteria_in_the_api_and_as_text_on_its_page(site, store):
+    log = log_of("rubric", [("ann", "kite", 5), ("ann", "kite", 2), ("ann", "moss", 3)])
+    await publish(store, log.with_columns(criterion=np.array(["<b>idea", "pitch", "pitch"], object)), STARS)
+    item = await get(site, "item", board="rubric", item="kite")
+    assert [(row["criterion"], row["rank"], row["mean"]) for row in item["criteria"]] == [
+        ("<b>idea", 1, 5),
+        ("pitch", 2, 2),
+    ]
+    async with site.get("/item", params={"board": "rubric", "item": "kite"}) as response:
+        assert "<bdi>&lt;b&gt;idea</bdi>" in await response.text()
