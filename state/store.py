@@ -39,6 +39,10 @@ class Store:
             raise UnsafeError(f"Redis may evict keys (maxmemory-policy is {policy}): set it to noeviction")
         return str(info.get("run_id"))
 
+    async def is_full(self) -> bool:
+        info = await self.redis.info("memory")
+        return bool(0 < info.get("maxmemory", 0) <= info.get("used_memory", 0))
+
     async def check_writable(self) -> None:
         """Raises while Redis is out of memory, or a read-only replica."""
         await self.redis.set(self.key("writable"), 1, ex=1)

@@ -10,7 +10,7 @@ from redis import exceptions
 from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.connection import parse_url
 from redis.asyncio.retry import Retry
-from redis.asyncio.sentinel import Sentinel, SentinelConnectionPool
+from redis.asyncio.sentinel import MasterNotFoundError, Sentinel, SentinelConnectionPool
 from redis.backoff import NoBackoff
 
 from reputation.errors import InputError, ReputationError
@@ -54,7 +54,8 @@ async def open_store(settings: Settings) -> AsyncIterator[Store]:
             yield Store(await stack.enter_async_context(Redis.from_pool(pool)), settings.prefix)
         except exceptions.RedisError as error:
             address = url.netloc.rpartition("@")[2] or url.path
-            raise ReputationError(f"cannot use Redis at {address} (REPUTATION_REDIS): {error}") from None
+            cause = "no Sentinel names a primary" if isinstance(error, MasterNotFoundError) else error
+            raise ReputationError(f"cannot use Redis at {address} (REPUTATION_REDIS): {cause}") from None
 
 
 def _options(url: str) -> dict[str, Any]:
@@ -78,6 +79,8 @@ def _sentinel_pool(url: SplitResult) -> _SentinelPool:
     if not (name and all(host for host, _ in addresses)):
         raise ValueError("a Sentinel, or the primary's name, is missing")
     options = _options(f"{url.scheme.removesuffix('+sentinel')}://{credentials}@/{database}?{url.query}")
+    # A retry goes to the same host without asking the Sentinels, so it would wait for a frozen one again.
+    options["retry"] = Retry(NoBackoff(), 1, (exceptions.ConnectionError, exceptions.ReadOnlyError))
     options["ssl"] = bool(options.pop("connection_class", None))
     asking = {option: value for option, value in options.items() if option.startswith("ssl")}
     asking |= {option: options.pop(f"sentinel_{option}", None) for option in ("username", "password")}

@@ -30,6 +30,8 @@ async def finish(store: Store, partition: int, partitions: int, epoch: int, serv
 
 
 async def check_finished(store: Store, problem: str) -> None:
-    rebuilt = await store.redis.hgetall(store.key("rebuilt"))
-    if int(rebuilt.pop(b"partitions", -1)) != len(rebuilt):
+    """A server that has restarted or been promoted since may hold an older copy."""
+    rebuilt, info = await store.redis.hgetall(store.key("rebuilt")), await store.redis.info()
+    partitions, server = int(rebuilt.pop(b"partitions", -1)), str(info.get("run_id")).encode()
+    if partitions != sum(each == server or info.get("role") == "slave" for each in rebuilt.values()):
         raise RebuildingError(f"{problem}: Redis is still to be filled by the workers")

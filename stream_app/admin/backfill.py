@@ -21,7 +21,7 @@ from reputation.scoring.offline import define, inference_note
 from reputation.scoring.ranking_shortcut import final_rankings
 from reputation.scoring.shortcut import final_ratings
 from state.scoreboard.read import read_summary
-from stream_app.admin.control import Control
+from stream_app.admin.control import Control, confirmed
 from stream_app.kafka.clients import NO_HEADERS, send_all
 from stream_app.ledger.records import Define
 
@@ -76,7 +76,8 @@ async def send_logs(
             end = min(max(int(np.searchsorted(due, time.monotonic())), start + 1), start + EVENTS_AT_ONCE)
             async with turns:
                 messages = zip(repeat(key), _encode(log[start:end]), repeat(NO_HEADERS), strict=False)
-                sent[log.board] = {to.partition: (await send_all(control.producer, to, messages))[-1][-1]}
+                offsets = await confirmed(send_all(control.producer, to, messages), "part of the log")
+            sent[log.board] = {to.partition: offsets[-1][-1]}
             advance(end - start)
             start = end
 

@@ -65,7 +65,7 @@ class Status(msgspec.Struct):
     """`waiting` is the seconds for which the oldest change on any board has waited for a pass.
 
     `event_lag` counts the unread events, and is null while Kafka does not answer. `problems` says, for each
-    worker that is not ready, why.
+    worker that is not ready, or for Redis, why.
     """
 
     boards: int
@@ -84,13 +84,16 @@ async def status(service: Service) -> Status:
     store = service.store
     reports = await activity.read_reports(store, range(MOST_PARTITIONS))
     oldest = min((since for report in reports for since in report.waiting.values()), default=None)
+    problems = {report.worker: report.problems for report in reports if report.problems}
+    if not reports and await store.is_full():
+        problems["Redis"] = ["it has reached its maxmemory, so no worker can report"]
     return Status(
         len(await read_names(store)),
         sorted({report.worker for report in reports}),
         service.event_lag,
         sum(report.ledger_lag for report in reports),
         _seconds_since(oldest),
-        {report.worker: report.problems for report in reports if report.problems},
+        problems,
         {name: why for report in reports for name, why in report.failures.items()},
         *await activity.read_rejections(store),
     )

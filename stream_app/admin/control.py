@@ -2,9 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from aiokafka import TopicPartition
 
@@ -24,6 +25,8 @@ from stream_app.ledger.records import Command, Delete, Refresh
 from stream_app.ledger.topic import LedgerTopic
 from stream_app.redis_client import open_store
 from stream_app.settings import Settings
+
+Result = TypeVar("Result")
 
 POLL_SECONDS = 0.02
 PATIENCE_SECONDS = 60
@@ -67,16 +70,7 @@ class Control:
         await asyncio.gather(*(self.give(Refresh(board)) for board in sent))
 
     async def _append(self, partition: int, command: Command) -> int:
-        """The producer would retry for ever."""
-        try:
-            async with asyncio.timeout(PATIENCE_SECONDS):
-                return await self.ledger.append(self.producer, partition, command)
-        except TimeoutError:
-            await self.producer.abandon()
-            raise KafkaUnavailableError(
-                f"Kafka has not confirmed the command in {PATIENCE_SECONDS} s, so it may or may not "
-                "take effect: see that the ledger has enough replicas in sync, and give it again"
-            ) from None
+        return await confirmed(self.ledger.append(self.producer, partition, command), "the command")
 
     async def _next_pass(self, command: Command, partition: int, offset: int) -> Summary | None:
         board = command.board
@@ -103,6 +97,17 @@ class Control:
             f"no worker has answered in {PATIENCE_SECONDS} s. What was sent is kept, "
             "and takes effect when one runs: see `reputation up` or `reputation worker`"
         )
+
+
+async def confirmed(write: Awaitable[Result], what: str) -> Result:
+    """The producer would retry for ever."""
+    try:
+        return await asyncio.wait_for(write, PATIENCE_SECONDS)
+    except TimeoutError:
+        raise KafkaUnavailableError(
+            f"Kafka has not confirmed {what} in {PATIENCE_SECONDS} s, so it may or may not take effect: "
+            "see that enough replicas are in sync, and do it again"
+        ) from None
 
 
 @asynccontextmanager

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 
 from reputation.errors import ReputationError
 from stream_app.kafka import clients
-from stream_app.kafka.offsets import event_lag
+from stream_app.kafka.offsets import TO_THE_END, event_lag
 from stream_app.kafka.topics import survey_topics
 from stream_app.settings import Settings
 
@@ -24,7 +24,7 @@ class EventLag:
         self._count, self._good_until = 0, 0.0
         self.tried = asyncio.Event()
         self.is_new = False
-        """There is not even an events topic, so an empty Redis has lost nothing."""
+        """There are not even topics, so an empty Redis has lost nothing."""
 
     @property
     def count(self) -> int | None:
@@ -34,10 +34,10 @@ class EventLag:
     async def keep_counting(self, settings: Settings) -> None:
         while True:
             try:
-                async with clients.consumer(settings) as consumer:
+                async with clients.consumer(settings, **TO_THE_END) as consumer:
                     while True:
                         topics = await survey_topics(consumer.connections, settings, "events")
-                        self.is_new = not topics.events
+                        self.is_new = not (topics.events or topics.ledger)
                         self._count = await event_lag(consumer, settings.prefix, topics.events)
                         self._good_until = time.monotonic() + GOOD_FOR_SECONDS
                         self.tried.set()

@@ -9,7 +9,7 @@ from state.scoreboard.layout import Summary
 from state.scoreboard.read import read_summaries
 from stream_app.admin.boards import Board, Service, Status, describe, status
 from stream_app.kafka import clients
-from stream_app.kafka.offsets import event_lag
+from stream_app.kafka.offsets import TO_THE_END, event_lag
 from stream_app.kafka.topics import find_topics
 from stream_app.redis_client import open_store
 from stream_app.settings import Settings
@@ -64,7 +64,7 @@ async def read_status(settings: Settings) -> Overview:
     async with open_store(settings) as store:
         summaries = await read_summaries(store)
         topics = await find_topics(settings, "events", "ledger")
-        async with clients.consumer(settings) as consumer:
+        async with clients.consumer(settings, **TO_THE_END) as consumer:
             service = Service(store, await event_lag(consumer, settings.prefix, topics.events))
         boards = list(zip(summaries, await describe(service, summaries), strict=True))
         reports = await read_reports(store, range(len(topics.ledger)))

@@ -40,7 +40,7 @@ async def producer(settings: Settings, **options: Any) -> AsyncIterator[Producer
     async with _running(settings, client, client.stop):
         try:
             yield client
-        except asyncio.CancelledError:
+        except (asyncio.CancelledError, KafkaUnavailableError):
             await client.abandon()
             raise
 

@@ -15,6 +15,8 @@ from stream_app.kafka.internals.clients import Consumer
 from stream_app.kafka.internals.connections import Connections
 
 DOUBT_SECONDS = 4
+TO_THE_END = {"isolation_level": "read_uncommitted"}
+"""For a consumer that counts the lag. Any other sees no further than a transaction that is still open."""
 
 
 async def committed_offsets(

@@ -2,7 +2,7 @@
 
 import logging
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple, get_args
 
 from aiokafka import TopicPartition, errors
@@ -101,11 +101,16 @@ async def repair_topics(settings: Settings) -> Topics:
     """Also correct what a broker made by itself or somebody has changed, or else refuse it."""
 
     async def attempt() -> Topics:
-        for name in NAMES:
-            config = await read_config(admin.connections, settings.topic(name))
+        configs = {name: await read_config(admin.connections, settings.topic(name)) for name in NAMES}
+        for name, config in configs.items():
             _refuse_unusable(settings, name, config)
             await _require(admin, settings.topic(name), config, _REQUIRED[name])
-        topics = await survey_topics(admin.connections, settings, *NAMES)
+        topics, missing, brokers = await _survey(admin.connections, settings, NAMES)
+        if missing:
+            raise errors.LeaderNotAvailableError("this broker has not heard of the new topics yet")
+        for name in ("events", "ledger") if brokers > 1 else ():
+            if int(configs[name].effective["min.insync.replicas"]) < 2:
+                _warn_of_one_copy(settings.topic(name))
         for output in topics.live, topics.scores:
             if len(output) < len(topics.ledger):
                 await _add_partitions(admin, output[0].topic, len(topics.ledger))
@@ -155,6 +160,13 @@ async def _create(
                 check(code, "Create", topic, detail)
             made = True
     return made
+
+
+@cache
+def _warn_of_one_copy(topic: str) -> None:
+    """Only an operator can add replicas, and without them a higher minimum would stop all writes."""
+    advice = "give it three replicas and min.insync.replicas=2"
+    log.warning("one broker's failure can lose what %s has acknowledged: %s", topic, advice)
 
 
 def _refuse_unusable(settings: Settings, name: TopicName, config: Config) -> None:

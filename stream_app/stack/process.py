@@ -88,7 +88,7 @@ class Process:
 
 
 def free_port(wanted: int = 0, purpose: str = "") -> int:
-    """The wanted port or, for 0, any free one."""
+    """The wanted port or, for 0, any free one, which for a minute no other program is given by chance."""
     with socket.socket() as probe:
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:
@@ -97,6 +97,10 @@ def free_port(wanted: int = 0, purpose: str = "") -> int:
             raise ReputationError(
                 f"cannot use port {wanted} ({error.strerror}): choose another with {purpose}"
             ) from None
+        # A connection that this end closes first leaves the port in TIME_WAIT, which servers may bind over.
+        probe.listen()
+        with socket.create_connection(probe.getsockname()):
+            probe.accept()[0].close()
         return int(probe.getsockname()[1])
 
 

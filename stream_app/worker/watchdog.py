@@ -36,7 +36,8 @@ class Watchdog(Service):
 
     async def _is_on_a_replica(self) -> bool:
         try:
-            await self._resources.store.server_id()
+            with self._resources.health.waiting("Redis to answer", may_stall=False):
+                await self._resources.store.server_id()
         except RedisError as error:
             return isinstance(error, ReadOnlyError)
         return False

@@ -39,11 +39,7 @@ async def eventually_async(check, seconds=PATIENCE_SECONDS):
 
 
 def free_ports(count):
-    """All different."""
-    ports = set()
-    while len(ports) < count:
-        ports.add(free_port())
-    return list(ports)
+    return [free_port() for _ in range(count)]
 
 
 class Deployment:

@@ -18,18 +18,23 @@ log = logging.getLogger(__name__)
 
 def read_any_record() -> None:
     """Have every consumer in this process get past whatever a broker has accepted."""
-    fetcher.MemoryRecords = _Fetched
     if not issubclass(fetcher.PartitionRecords, _AnyRecords):
-        fetcher.PartitionRecords = _AnyRecords
+        fetcher.MemoryRecords, fetcher.PartitionRecords = _Fetched, _AnyRecords
 
 
 def use_bare_records() -> None:
-    """Also have them give records in their compiled form.
+    """Also have them mend wrong offsets, which only others' producers write, and give records as compiled.
 
     Copying one into a `ConsumerRecord` takes longer than decoding its event. The worker needs only
     `offset`, `timestamp`, `value` and `headers`, and the compiled form has those.
     """
-    fetcher.MemoryRecords, fetcher.PartitionRecords = _Fetched, _BareRecords
+    from stream_app.kafka.internals.numbering import is_misnumbered  # It loads Numba, which clients need not.
+
+    def parser(data: bytes) -> _Fetched | _LenientBatches:
+        return _LenientBatches(data, 0) if is_misnumbered(data) else _Fetched(data)
+
+    is_misnumbered(b"")  # Compiled now, so that no event waits for that.
+    fetcher.MemoryRecords, fetcher.PartitionRecords = parser, _BareRecords
 
 
 class _Fetched:
@@ -66,6 +71,7 @@ class _LenientBatches(_MemoryRecordsPy):  # type: ignore[misc]
 
     def __init__(self, data: bytes, offset: int) -> None:
         super().__init__(data)
+        self.data = data
         while self.has_next() and _LenientBatch(self._next_slice).next_offset <= offset:
             self._cache_next()
 
@@ -92,13 +98,16 @@ class _LenientBatch(_DefaultRecordBatchPy):  # type: ignore[misc]
 
     def __iter__(self) -> Iterator[_Record]:
         """A batch that cannot be read at all gives records with no value, so that each gets rejected."""
+        offsets = range(self.base_offset, self.next_offset)
         try:
             self._maybe_uncompress()
-            return iter([self._read_msg() for _ in range(self._num_records)])
+            records = [self._read_msg() for _ in range(self._num_records)]
         except Exception as error:
-            offsets = range(self.base_offset, self.next_offset)
             log.error("cannot read the batch at offsets %d to %d: %s", offsets[0], offsets[-1], error)
             return (_Record(offset, self.max_timestamp, self.timestamp_type) for offset in offsets)
+        if len(records) != len(offsets):  # It has been compacted, so only the records know their offsets.
+            return iter(records)
+        return (record._replace(offset=offset) for record, offset in zip(records, offsets, strict=True))
 
     def _read_msg(self) -> _Record:
         length = self._number()

@@ -143,10 +143,16 @@ class GroupMember(Service, ConsumerRebalanceListener):  # type: ignore[misc]
                 health.unready["Kafka"] = str(error)
                 continue
             health.unready.pop("Kafka", None)
-            metrics.EVENT_LAG.set(lag := sum(max(0, ends[each] - at) for each, at in done.items()))
+            lag = sum(max(0, ends[each] - at) for each, at in done.items())
+            metrics.EVENT_LAG.set(lag + self._behind_open_transactions(ends))
             if done != before or (lag == 0 and "intake" not in health.unready):
                 health.check_in("intake")
             before = done
+
+    def _behind_open_transactions(self, ends: dict[TopicPartition, int]) -> int:
+        """These events are unread too, but nobody can read them yet, so they show no stall."""
+        own = ends.keys() & self._consumer.assignment()
+        return sum(max(0, (self._consumer.highwater(each) or 0) - ends[each]) for each in own)
 
     def _read_from(self, starts: dict[TopicPartition, int]) -> None:
         for partition, start in starts.items():

@@ -20,7 +20,7 @@ class Health:
     def __init__(self, stall_seconds: float) -> None:
         self._stall_seconds = stall_seconds
         self._checked_in: dict[str, float] = {}
-        self._waits: list[tuple[str, float]] = []
+        self._waits: list[tuple[str, float, bool]] = []
         self.unready: dict[str, str] = {"intake": "joining the consumer group"}
 
     def check_in(self, part: str) -> None:
@@ -33,9 +33,9 @@ class Health:
             del self.unready[each]
 
     @contextmanager
-    def waiting(self, what: str) -> Iterator[None]:
+    def waiting(self, what: str, may_stall: bool = True) -> Iterator[None]:
         """Around whatever retries by itself, and so would never say that it is getting nowhere."""
-        self._waits.append(wait := (what, time.monotonic()))
+        self._waits.append(wait := (what, time.monotonic(), may_stall))
         try:
             yield
         finally:
@@ -65,7 +65,7 @@ class Health:
         self.unready[part] = str(problem)
 
     def stalls(self) -> list[str]:
-        return self._idle(self._stall_seconds) + self._waited(self._stall_seconds)
+        return self._idle(self._stall_seconds) + self._waited(self._stall_seconds, only_stalls=True)
 
     def problems(self) -> list[str]:
         slow = self._idle(self._stall_seconds) + self._waited(min(SLOW_SECONDS, self._stall_seconds))
@@ -75,6 +75,7 @@ class Health:
         idle = {part: time.monotonic() - last for part, last in self._checked_in.items()}
         return [f"{part}: no progress for {gap:.0f} s" for part, gap in idle.items() if gap > seconds]
 
-    def _waited(self, seconds: float) -> list[str]:
-        longest = {what: time.monotonic() - since for what, since in reversed(self._waits)}
+    def _waited(self, seconds: float, only_stalls: bool = False) -> list[str]:
+        waits = [(what, since) for what, since, may_stall in self._waits if may_stall or not only_stalls]
+        longest = {what: time.monotonic() - since for what, since in reversed(waits)}
         return [f"waited {gap:.0f} s for {what}" for what, gap in longest.items() if gap > seconds]

@@ -1,6 +1,7 @@
 """Three brokers, of which one is frozen or dead."""
 
 import asyncio
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -8,13 +9,15 @@ from aiokafka.protocol.coordination import FindCoordinatorRequest
 
 from reputation.errors import ReputationError
 from stream_app.admin import control
+from stream_app.admin.backfill import send_logs
 from stream_app.kafka import clients
 from stream_app.kafka.errors import retry
 from stream_app.kafka.offsets import committed_offsets
 from stream_app.kafka.topics import ensure_topics, repair_topics
 from stream_app.ledger.records import Ban
-from tests.support.deployment import Deployment, eventually
+from tests.support.deployment import PATIENCE_SECONDS, Deployment, eventually
 from tests.support.faults import frozen
+from tests.support.scoreboards import log_of
 from tests.support.workers import assert_unready, get
 
 
@@ -56,17 +59,18 @@ async def test_a_dead_broker_fails_no_request_and_stops_no_worker(deployment, br
     settings, topics = deployment.settings, await ensure_topics(deployment.settings)
     ratings = deployment.rate_every_partition("alien")
 
-    async def committed():
-        async with clients.admin(settings) as admin:
-            return sum((await committed_offsets(admin.connections, settings.prefix, topics.events)).values())
+    async def wait_for_commits():
+        """A new coordinator shows the last of them only once its own followers have fetched from it."""
+        async with asyncio.timeout(PATIENCE_SECONDS), clients.admin(settings) as admin:
+            ask = partial(committed_offsets, admin.connections, settings.prefix, topics.events)
+            while sum((await ask()).values()) < len(ratings):
+                await asyncio.sleep(0.1)
 
-    while await committed() < len(ratings):
-        assert deployment.workers[0].running
-        await asyncio.sleep(0.1)
+    await wait_for_commits()
     brokers.each[await coordinator_of(settings)].kill()
     for _ in range(10):  # The first of these come while the cluster still lists the dead one.
         assert await repair_topics(settings) == topics
-    assert await committed() >= len(ratings)
+    await wait_for_commits()
     await assert_service_goes_on(deployment, "brazil")
 
 
@@ -118,3 +122,9 @@ async def test_too_few_replicas_in_sync_show_in_both_checks_and_hang_no_command(
         async with control.open_control(deployment.settings) as commands:
             while True:  # Likewise.
                 await commands._append(0, Ban("films", "troll"))
+
+    deployment.configure("events", {"min.insync.replicas": 3})
+    with pytest.raises(ReputationError, match="Kafka has not confirmed part of the log"):
+        async with control.open_control(deployment.settings) as commands:
+            while True:
+                await send_logs(commands, [log_of("films", [("ann", "alien", 4)])])

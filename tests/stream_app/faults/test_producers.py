@@ -14,6 +14,7 @@ from stream_app.kafka.topics import ensure_topics
 from tests.support.deployment import eventually
 from tests.support.tools import find_tool
 from tests.support.traffic import Traffic
+from tests.support.workers import metric
 
 
 @pytest.fixture
@@ -55,6 +56,24 @@ async def test_an_aborted_transaction_counts_for_nothing_and_leaves_no_lag(deplo
         assert "lag: 0 events" in deployment.run("status").stdout
 
     eventually(no_lag)
+
+
+async def test_events_behind_an_open_transaction_count_as_unread(deployment):
+    worker = await deployment.start_worker()
+    event = json.dumps({"rater": "ann", "item": "alien", "value": 4})
+    stuck = deployment.producer(**{"transactional.id": deployment.settings.prefix})
+    stuck.init_transactions(60)
+    stuck.begin_transaction()
+    for producer, count in (stuck, 1), (deployment.producer(), 99):
+        for _ in range(count):
+            producer.produce(deployment.settings.topic("events"), event, partition=0)
+        producer.flush(60)
+
+    def unread():
+        assert metric(worker, "reputation_event_lag") == 100
+
+    eventually(unread)
+    assert "lag: 100 events" in deployment.run("status").stdout
 
 
 async def test_a_header_name_that_is_not_text_and_a_missing_timestamp(deployment):

@@ -12,6 +12,7 @@ from stream_app.stack import programs, servers
 from stream_app.stack.process import LOOPBACK, free_port
 from tests.support.cluster import PRIMARY, ReplicatedRedis
 from tests.support.deployment import Deployment, eventually
+from tests.support.faults import frozen
 from tests.support.workers import assert_unready, get, metric
 
 SECRET = "hunter2"
@@ -147,3 +148,29 @@ async def test_a_worker_leaves_a_demoted_primary_and_gives_up_on_an_address_that
         assert get(worker, "/healthz")[0] == 200
         promote(first, second)
         await asyncio.to_thread(eventually, lambda: deployment.assert_refused(worker, "not a replica"))
+
+
+async def test_a_frozen_redis_and_a_full_one_are_named(deployment_on, redis):
+    await redis.server.start()
+    deployment = deployment_on(redis.url)
+    worker = await deployment.start_worker()
+    with frozen(redis.server):
+        eventually(lambda: assert_unready(worker, "for Redis to answer"))
+    deployment.redis.config_set("maxmemory", 1)
+
+    def is_named():
+        assert "Redis: it has reached its maxmemory" in deployment.run("status").stdout
+
+    eventually(is_named)
+
+
+async def test_a_restarted_redis_may_be_an_older_copy_and_so_denies_no_board(deployment_on, redis):
+    await redis.server.start()
+    deployment = deployment_on(redis.url)
+    (await deployment.start_worker()).kill()
+    assert "so far" not in deployment.run("top", "films", check=False).stderr
+    deployment.redis.save()
+    redis.server.kill()
+    await redis.server.start()
+    assert deployment.redis.keys("*:rebuilt")
+    assert "still to be filled" in deployment.run("top", "films", check=False).stderr

@@ -8,6 +8,7 @@ from aiokafka.record.default_records import DefaultRecordBatchBuilder
 from aiokafka.record.util import calc_crc32c
 
 from stream_app.kafka.internals import records
+from stream_app.kafka.internals.numbering import is_misnumbered
 
 GZIP = 1
 
@@ -41,3 +42,25 @@ def test_a_batch_that_cannot_be_decompressed_gives_empty_records_for_intake_to_r
 def test_a_batch_that_was_damaged_on_the_way_is_not_passed_over():
     with pytest.raises(CorruptRecordException):
         read(batch(0, [b"a"], checksum=lambda data: 0))
+
+
+@pytest.mark.parametrize("deltas", [(0, 0, 0), (0, 1, 60), (0, 2, 1), (-1, 1, 2)])
+def test_records_that_state_the_wrong_offsets_are_numbered_by_their_places(deltas, monkeypatch):
+    def misnumbered(data):
+        for place, (delta, value) in enumerate(zip(deltas, b"cde", strict=True)):
+            zigzag = delta << 1 ^ delta >> 7
+            data = data.replace(bytes([2 * place, 1, 2, value]), bytes([zigzag, 1, 2, value]))
+        return data
+
+    for name in "MemoryRecords", "PartitionRecords":
+        monkeypatch.setattr(fetcher, name, getattr(fetcher, name))
+    records.use_bare_records()
+    sound = batch(0, [b"a", b"b"]) + batch(2, [b"c", b"d", b"e"]) + batch(5, [b"f" * 100], GZIP)
+    assert not any(is_misnumbered(sound[:end]) for end in range(len(sound) + 1))
+    data = batch(0, [b"a", b"b"]) + batch(2, [b"c", b"d", b"e"], edit=misnumbered) + batch(5, [b"f"])
+    assert is_misnumbered(data)
+    where, fetched = TopicPartition("events", 0), fetcher.MemoryRecords(data)
+    partition = fetcher.PartitionRecords(where, fetched, [], 1, None, None, True, fetcher.READ_COMMITTED)
+    assert [(each.offset, each.value) for each in partition] == list(
+        enumerate([b"b", b"c", b"d", b"e", b"f"], 1)
+    )
