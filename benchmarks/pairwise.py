@@ -25,7 +25,7 @@ import reputation
 from reputation.kernels.arrays import Floats
 
 FOLDS, SHUFFLES = 10, 5
-VOTES, MODELS, REPEATS = 1_000_000, 100, 9
+VOTES, MODELS, REPEATS = 1_000_000, 100, 5
 RESAMPLES = 20
 """For evalica's bootstrap. They are the fewest that reach the ends of a 90% interval."""
 POINTS = {"left": 1.0, "right": 0.0, "tie": 0.5}

@@ -1,5 +1,7 @@
 """Columns of ids, as numbers into a list of the distinct ones."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any, get_args
 
 import msgspec
@@ -41,46 +43,29 @@ class Numbering:
             text[(some.str.len_bytes().to_numpy() + 1).cumsum(dtype=np.intp) - 1] = END
             self._numbers.add(self._roster.enrol(np.zeros(len(some), np.uint32), PackedIds(text)))
 
-    def finish(self) -> tuple[pl.Series, Ints]:
+    def finish(self) -> Ids:
         """The distinct cells as text, with "" for a blank, and each cell's place among them."""
-        names = self._roster.ids(np.arange(self._roster.size))
-        return pl.Series(names, dtype=pl.String), self._numbers.filled
+        return Ids(self._roster.ids(np.arange(self._roster.size)), self._numbers.filled)
 
 
 def as_ids(cells: Numbering, role: str, sheet: Sheet, line: Ints, blank: str | None, notify: Notify) -> Ids:
     """`blank` stands in for an empty cell. Without it, one is an error."""
-    written, number = cells.finish()
-    names = _tidied(written) if sheet.typed_by_hand else written.replace("", None)
-    if (
-        sheet.typed_by_hand
-        and names.str.contains(_WHOLE).all()
-        and (pointed := names.str.contains(r"\.")).any()
-    ):
-        example, names = names.filter(pointed)[0], names.str.replace(r"\.0+$", "")
-        notify(f"{sheet.name}: took the {role} {quoted(example)} for {quoted(example.partition('.')[0])}")
+    ids = cells.finish()
+    written = pl.Series(ids.names, dtype=pl.String)
+    names = _tidied(written, role, sheet, notify) if sheet.typed_by_hand else written.replace("", None)
     names = names if blank is None else names.fill_null(blank)
     unusable = (names.str.len_chars() > limits.ID_LENGTH).fill_null(True)
     if unusable.any():
-        row = int(unusable.to_numpy()[number].argmax())
-        name = names[int(number[row])]
+        row = int(unusable.to_numpy()[ids.number].argmax())
+        name = names[int(ids.number[row])]
         too_long = f"the {role} {quoted(name)} is over the limit of {limits.ID_LENGTH} characters"
         raise sheet.error(line[row], f"it has no {role}" if name is None else too_long)
     if not names.equals(written):
-        merged = Numbering()
-        merged.add(names)
-        names, renumbered = merged.finish()
-        number = renumbered[number]
-    if sheet.typed_by_hand and role != "winner" and len(names) <= MOST_TYPED_BY_HAND:
-        alike = names.filter(names.str.to_lowercase().is_duplicated()).to_list()
-        if alike := [name for name in alike if name.lower() == alike[0].lower()]:
-            notify(f"{sheet.name}: took {listed(alike)} for different {role} ids, as their case differs")
-    if (
-        sheet.typed_by_hand
-        and blank is None
-        and (odd := names.filter(names.is_in(["NA", "nan", "NaN"]))).len()
-    ):
-        notify(f"{sheet.name}: took {quoted(odd[0])} for the id of one {role}, and not for a missing one")
-    return Ids(names.to_list(), number)
+        merged = Ids.of(names.to_list())
+        ids = Ids(merged.names, merged.number[ids.number])
+    if sheet.typed_by_hand and role not in ("winner", "tie") and len(names) <= MOST_TYPED_BY_HAND:
+        _point_out_slips(ids.names, role, sheet, notify)
+    return ids
 
 
 def as_optional(
@@ -104,6 +89,18 @@ def as_optional(
     return field.array(values).take(written.number)
 
 
-def _tidied(names: pl.Series) -> pl.Series:
+def _tidied(names: pl.Series, role: str, sheet: Sheet, notify: Notify) -> pl.Series:
     names = trimmed(names)
+    if (pointed := names.str.ends_with(".0")).any() and names.str.contains(_WHOLE).all():
+        example, names = names.filter(pointed)[0], names.str.replace(r"\.0+$", "")
+        notify(f"{sheet.name}: took the {role} {quoted(example)} for {quoted(example.partition('.')[0])}")
     return names if names.str.len_bytes().equals(names.str.len_chars()) else names.str.normalize("NFC")
+
+
+def _point_out_slips(names: Sequence[str], role: str, sheet: Sheet, notify: Notify) -> None:
+    folded, uses = Counter(map(str.casefold, names)).most_common(1)[0]
+    if uses > 1:
+        alike = [name for name in names if name.casefold() == folded]
+        notify(f"{sheet.name}: took {listed(alike)} for different {role} ids, as their case differs")
+    for name in sorted({"NA", "nan", "NaN"}.intersection(names))[:1]:
+        notify(f"{sheet.name}: took {quoted(name)} for the id of one {role}, and not for a missing one")

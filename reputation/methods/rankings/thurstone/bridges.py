@@ -6,9 +6,10 @@ Each item's own belief takes its opponents' positions as known, so it cannot hol
 import numpy as np
 
 from reputation.kernels.arrays import Floats, Ints
+from reputation.kernels.compiled import summing
 from reputation.methods.rankings.components import Grouping
 
-FEWEST_PAIRS, ITEMS = 50, (4, 1000)
+FEWEST_PAIRS, ITEMS = 50, (4, 500)
 """With fewer pairs the items' own doubts are as large. With more items the matrix takes too long."""
 
 
@@ -30,6 +31,20 @@ def joint_variance(
     for each in chosen.tolist():
         own = members[starts[each] : starts[each + 1]]
         between = links[cells[each] : cells[each + 1]].reshape(len(own), -1)
-        covariance = np.linalg.inv(np.diag(precision[own]) - between - between.T)
+        _invert(covariance := np.diag(precision[own]) - between - between.T)
         variance[own] = covariance.diagonal() - 2 * covariance.mean(axis=0) + covariance.mean()
     return variance
+
+
+@summing
+def _invert(matrix: Floats) -> None:
+    """By Gauss and Jordan. A dominant diagonal needs no pivoting, and LAPACK's threads are slow to wake."""
+    for pivot in range(len(matrix)):
+        scale, matrix[pivot, pivot] = 1 / matrix[pivot, pivot], 1
+        for column in range(len(matrix)):
+            matrix[pivot, column] *= scale
+        for row in range(len(matrix)):
+            if row != pivot:
+                factor, matrix[row, pivot] = matrix[row, pivot], 0
+                for column in range(len(matrix)):
+                    matrix[row, column] -= factor * matrix[pivot, column]
