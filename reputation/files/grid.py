@@ -128,7 +128,8 @@ class _Grid:
         if ids is not None:
             names = trimmed(as_text(usable(self._column(ids), "id", sheet))).fill_null("").to_list()
             kept = len(names) - summary_rows(names)
-            dropped, self.rows = dropped + names[kept:], self.rows[:kept]
+            if kept:
+                dropped, self.rows = dropped + names[kept:], self.rows[:kept]
         if dropped:
             self._notify(f"{sheet.name}: left out {listed(dropped)}, taken for summaries")
 
@@ -149,7 +150,8 @@ class _Grid:
     def _holds_ids(self, place: int) -> bool:
         """Ids are words, or count the rows, or lie beyond the ratings, or are distinct and named as ids."""
         column, corner = self._column(place), self._sheet.column_name(place)
-        own = loose_numbers(column).drop_nans().drop_nulls().to_numpy()
+        own = self._numbers([place])
+        own = own[~np.isnan(own)]
         is_distinct = column.n_unique() == len(column)
         is_named = not corner or bool(claims(corner).keys() & {"rater", "item"})
         rest = self._numbers(
@@ -181,9 +183,11 @@ class _Grid:
         return self.rows[str(place)]
 
     def _numbers(self, places: list[int]) -> Floats:
-        return np.column_stack([loose_numbers(self._column(place)).to_numpy() for place in places])
+        """With NaN for all that is not a finite number."""
+        numbers = np.column_stack([loose_numbers(self._column(place)).to_numpy() for place in places])
+        return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
 def _counts_rows(column: pl.Series) -> bool:
     numbers = loose_numbers(column).to_numpy()
-    return bool(numbers[0] in (0, 1) and (np.diff(numbers) == 1).all())
+    return any(np.array_equal(numbers, first + np.arange(len(numbers))) for first in (0, 1))

@@ -136,7 +136,7 @@ def _pairs(columns: Columns) -> list[tuple[str, str]]:
 
 def _heads_a_grid(row: list[str]) -> bool:
     """A row of numbers could be ids, or the first of the ratings."""
-    corner, *across = row
+    corner, *across = row or [""]
     cells = [cell for cell in across if cell.casefold() not in MISSING]
     if not corner or claims(corner) or not cells or not all(map(_NUMBER.fullmatch, cells)):
         return True

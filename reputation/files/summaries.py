@@ -81,7 +81,7 @@ def unlike_the_rest(cells: Floats) -> Mask:
     """The columns that leave the small scale, or the whole and half steps, that most others keep to."""
     filled = ~np.isnan(cells)
     is_large = 2 * (np.abs(cells) > USUAL_TOP).sum(axis=0) > filled.sum(axis=0)
-    is_fine = 2 * (2 * np.nan_to_num(cells, posinf=0, neginf=0) % 1 > 0).sum(axis=0) > filled.sum(axis=0)
+    is_fine = 2 * (2 * np.nan_to_num(cells) % 1 > 0).sum(axis=0) > filled.sum(axis=0)
     half = filled.any(axis=0).sum() / 2
     is_small = filled.any(axis=0) & ~(np.abs(cells) > USUAL_TOP).any(axis=0)
     odd: Mask = (is_large & (is_small.sum() > half)) | (is_fine & (is_fine.sum() < half))

@@ -40,6 +40,7 @@ def test_a_pandas_pivot_is_a_grid():
         (MARKS, "header=no", ("column 2", "Kite", 5)),
         ("Wein,17,4,9\n" + MARKS, "header=yes", ("17", "Kite", 5)),
         (",video,a,b\n0,Kite,5,4\n1,Moss,1,2\n", None, ("a", "Kite", 5)),
+        ("film,a,b\nTotal,5,4\n", None, ("a", "Total", 5)),
         ("film,Mos,Max\nKite,5,4\n", "skip=-", ("Mos", "Kite", 5)),
         ("Listener,a,b,c\n" + MARKS, None, ("Kite", "a", 5)),
         (
@@ -148,6 +149,8 @@ def test_orders_are_ratings_if_the_user_says_so(read):
         ("judge,entry,score\nann,a,4\n", "leave out --grid"),
         ("film,ann,bo\n,4,5\n", "line 2: it has no item"),
         ("film,ann,bo\n", "no rows of data"),
+        ("film,ann,bo\nheat,inf,inf\n", "line 2: the value 'inf'"),
+        ("\nheat\nalien\n", "a grid needs|no name"),
     ],
 )
 def test_a_faulty_or_doubtful_grid_is_refused(read, text, message):
