@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from reputation.files.cells.types import as_text, usable
@@ -53,7 +54,7 @@ class Layout:
 
 def _unfolded(frame: pl.DataFrame, batch: pl.DataFrame, spread: Spread, sheet: Sheet) -> pl.DataFrame:
     cells = pl.concat(as_text(usable(batch[str(at)], spread.held, sheet)) for at in spread.names)
-    row, column = divmod(pl.int_range(len(cells), eager=True).to_numpy(), len(spread.names))
+    row, column = divmod(np.arange(len(cells)), len(spread.names))
     frame, names = frame[row], pl.Series(list(spread.names.values()), dtype=pl.String).gather(column)
     if spread.named in frame:
         names = _joined(frame[spread.named], names)

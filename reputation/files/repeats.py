@@ -56,8 +56,9 @@ def check_repeats(logs: Sequence[Log], layout: Layout, read_again: Callable[[], 
 
 def _telling_column(log: RatingLog, sheet: Sheet, layout: Layout, tolerated: float) -> int | None:
     """Of the columns that tell nearly all repeats apart, the one with the fewest values: not a row's id."""
-    chosen, time = np.isin(log.keys(), np.unique(log.repeated)[:KEYS_SAMPLED]), layout.places.get("time")
-    keys = pl.DataFrame({"key": log.keys()[chosen], LINE: log.line[chosen]})
+    key = log.keys()
+    chosen, time = np.isin(key, np.unique(log.repeated)[:KEYS_SAMPLED]), layout.places.get("time")
+    keys = pl.DataFrame({"key": key[chosen], LINE: log.line[chosen]})
     rows = pl.concat(batch.join(keys, LINE) for batch in sheet.batches)
     most_left, found = tolerated * (len(rows) - rows["key"].n_unique()), []
     for place in set(range(sheet.width)) - (layout.used - {time}):

@@ -52,12 +52,6 @@ class Batch(Table):
         """Some of the rows, which must ascend."""
         return self if len(rows) == len(self) else super().take(rows)
 
-    def as_ratings(self, rows: Ints, *further: str) -> Table:
-        """Some ratings and retractions, in any order, as the columns of a `RatingLog`."""
-        ids = {name: Ids.of(self.columns[name].take(rows).tolist()) for name in ("rater", "item")}
-        names = "value", "time", *self.optional, *further
-        return Table(columns=ids | {name: self.columns[name][rows] for name in names})
-
     def event(self, row: int) -> Event:
         """A row as the event that it stands for."""
         given = {name: column.item(row) for name, column in self.optional.items()}

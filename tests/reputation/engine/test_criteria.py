@@ -16,6 +16,7 @@ from reputation.model.batch import Batch
 from reputation.model.definition import Definition
 from reputation.model.logs import RatingLog
 from reputation.model.scale import Scale
+from reputation.model.table import Ids, Table
 from reputation.scoring.shortcut import final_ratings
 from state import packing
 from tests.support.boards import STARS, contents, engine_with, rating_events, verdict_by_id
@@ -81,7 +82,10 @@ def test_bans_and_deletions_reach_every_criterion(before, after):
 @given(events_on_criteria.filter(bool))
 def test_the_shortcut_gives_the_engines_votes(events):
     batch = Batch.of(events, arrival=0)
-    log = RatingLog.of("default", batch.as_ratings(in_time_order(batch.time)))
+    rows = in_time_order(batch.time)
+    ids = {name: Ids.of(batch.columns[name].take(rows).tolist()) for name in ("rater", "item")}
+    rest = {name: batch.columns[name][rows] for name in ("value", "time", *batch.optional)}
+    log = RatingLog.of("default", Table(columns=ids | rest))
     engine, (snapshot, replaced) = Engine.of(log, Definition(STARS)), final_ratings(log, STARS)
     expected = engine.snapshot("default")
     assert replaced == engine.replaced("default")
