@@ -1,5 +1,6 @@
 """A board in memory, for a program that wants the engine and not the service."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, Unpack
@@ -22,6 +23,7 @@ from reputation.events.types import (
 )
 from reputation.files import Reading, check_log, read_logs
 from reputation.files.reading import Readable
+from reputation.live.scores import LiveScores
 from reputation.model.admission import encode_event, event_misfit
 from reputation.model.batch import Batch
 from reputation.model.definition import Definition
@@ -32,11 +34,22 @@ from reputation.scoring.offline import By, Scores, gather, score_board
 EVENTS_AT_ONCE = 4096
 
 
-class LiveItem(NamedTuple):
+class _Tally(NamedTuple):
     ratings: int
     mean: float
     mizzaro: float
     steadiness: float
+
+
+class LiveItem(_Tally):
+    """It unpacks into four. `score`, `low` and `high` are by name only, and None if the method has none."""
+
+    score: float | None
+    low: float | None
+    high: float | None
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()[:-1]}, score={self.score}, low={self.low}, high={self.high})"
 
 
 class Board:
@@ -64,6 +77,7 @@ class Board:
         self.name, self.definition = name, Definition(as_scale(scale), method, paper, beta)
         self._engine, self._clock = Engine(), UNDATED
         self._engine.define(name, self.definition)
+        self._live: LiveScores | None = None
         self._waiting: list[Event] = []  # Checked already. The engine is far quicker with many at once.
 
     def rate(self, rater: Id, item: Id, value: float, time: Time = None, criterion: Id | None = None) -> None:
@@ -120,7 +134,7 @@ class Board:
         self._current().ban(self.name, str(rater), banned=False)
 
     def live(self, item: Id) -> LiveItem | None:
-        """What every rating keeps current, with no batch pass. None for an item with no ratings."""
+        """What every rating keeps current. None for an item with no ratings."""
         engine = self._current()
         row = engine.items.find(engine.boards.row(self.name), str(item))
         if row is None or not (live := engine.items.rows[row])["count"]:
@@ -128,11 +142,27 @@ class Board:
         count, total, score, steadiness = (
             live[each].item() for each in ("count", "total", "score", "steadiness")
         )
-        return LiveItem(count, total / count, score, steadiness)
+        found, scores = LiveItem(count, total / count, score, steadiness), self._live_scores(row)
+        found.score, found.low, found.high = (None if math.isnan(each) else each for each in scores)
+        return found
 
     def scores(self, methods: str | Sequence[str] = (), by: By = "item") -> Scores:
         """Run a batch pass. With `methods`, only they run, and the first decides."""
-        return replace(gather([score_board(self._current(), self.name, as_names(methods))]), by=by)
+        scores = score_board(self._current(), self.name, as_names(methods))
+        if self._live and not methods:
+            self._live.renew(self.name, scores.verdict)
+        return replace(gather([scores]), by=by)
+
+    def _live_scores(self, row: int) -> list[float]:
+        """The deciding method runs whenever enough has changed, which on average costs a constant time."""
+        if self._live is None:
+            self._live = LiveScores(self._engine)
+            self._live.start()
+        self._live.catch_up()
+        if self._live.is_stale(self.name):
+            self._live.renew(self.name)
+        scores: list[float] = self._live.read(np.array([row]))[:, 0].tolist()
+        return scores
 
     def _checked(self, given: Mapping[str, Any] | Event) -> Event:
         """By way of JSON, so that exactly what the stream takes is taken."""

@@ -40,6 +40,8 @@ class CriterionStore(RecordTable):
         self._boards = boards
         self.names, self.tallies = Roster(NAME), RecordTable(TALLY)
         self._pairs, self._by_board = Pairs(), Lists.empty()
+        self.changed: list[Ints] | None = None
+        """As for the votes."""
 
     def on_board(self, board: int) -> Ints:
         return self._by_board.of(board)
@@ -75,6 +77,7 @@ class CriterionStore(RecordTable):
         rows = self._behind(board, votes)
         self.rows["value"][rows], self.rows["time"][rows] = math.nan, -math.inf
         self.erase_attributes(rows)
+        self._note(rows)
         self.tallies.rows[self.rows["vote"][rows]] = 0
         self.tallies.unsaved.add(self.rows["vote"][rows])
 
@@ -104,9 +107,14 @@ class CriterionStore(RecordTable):
         listed = self.size
         rows = self._pairs.place(self, vote, self.names.enrol(board, PackedIds.of(names)))
         self._enlist(listed)
-        self.unsaved.add(rows)
+        self._note(rows)
         self.tallies.unsaved.add(vote)
         return rows
+
+    def _note(self, rows: Ints) -> None:
+        self.unsaved.add(rows)
+        if self.changed is not None:
+            self.changed.append(rows)
 
     def _enlist(self, start: int) -> None:
         if start < self.size:

@@ -38,6 +38,8 @@ class RatingStore(RecordTable):
         self._pairs, self.criteria = Pairs(), CriterionStore(boards, self.fields)
         self._sums = np.zeros(0, mizzaro.SUMS)
         self.by_board, self.by_rater, self.by_item, self._watchers = (Lists.empty() for _ in range(4))
+        self.changed: list[Ints] | None = None
+        """While the live score follows them: the rows that it has yet to look at."""
 
     def apply(self, board: Ints, batch: Batch) -> None:
         """Apply a batch of ratings and their retractions, given each one's board."""
@@ -131,7 +133,7 @@ class RatingStore(RecordTable):
         _record(self._live(), listed, rows, changes, won, moved)
         if self.attributes or events.optional:
             self.replace_attributes(rows[won], {name: each[won] for name, each in events.optional.items()})
-        self.unsaved.add(rows)
+        self._note(rows)
         self._raters.touch(rater[moved])
         self._items.touch(item[moved])
 
@@ -141,8 +143,13 @@ class RatingStore(RecordTable):
         self.rows["value"][rows], self.rows["time"][rows] = math.nan, -math.inf
         self.erase_attributes(rows)
 
-    def _touch(self, rows: Ints) -> None:
+    def _note(self, rows: Ints) -> None:
         self.unsaved.add(rows)
+        if self.changed is not None:
+            self.changed.append(rows)
+
+    def _touch(self, rows: Ints) -> None:
+        self._note(rows)
         self._raters.touch(self.rows["rater"][rows])
         self._items.touch(self.rows["item"][rows])
 

@@ -43,8 +43,12 @@ class Roster(RecordTable):
         return PackedIds.gather(self.pages.rows.view(np.uint8), self.rows["id_start"][rows]).tolist()
 
     def find(self, board: int, id_: str) -> int | None:
-        (row,) = self._look_up(np.array([board]), PackedIds.of([id_]), enrol=False).tolist()
+        (row,) = self.find_all(np.array([board]), [id_]).tolist()
         return None if row < 0 else int(row)
+
+    def find_all(self, board: Ints, ids: list[str]) -> Ints:
+        """The row for each id on its board, or -1."""
+        return self._look_up(board, PackedIds.of(ids), enrol=False)
 
     def on_board(self, board: int) -> Ints:
         return self._by_board.of(board).astype(np.int32)

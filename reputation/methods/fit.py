@@ -9,6 +9,7 @@ import numpy as np
 
 from reputation.kernels.arrays import Floats, Ints, Singles
 from reputation.methods.odds import Odds
+from reputation.methods.response import Response
 
 CaseKind: TypeAlias = Literal["burst", "ring", "crew", "panel"]
 
@@ -85,6 +86,8 @@ class Fit:
     influence: Floats | Singles | None = None
     """Each rating's weight in its item's score, relative to the item's other ratings."""
 
+    response: Response | None = None
+    """How its scores would follow further votes."""
     cases: list[Case] | None = None
     """Largest effect first, if the method looks for coordination."""
     notes: list[str] = field(default_factory=list)

@@ -39,6 +39,8 @@ class Verdict:
     """If any rating has a criterion."""
     ease: Floats | float = 0.0
     """Per vote: the share of the scale that the deciding method took off for the ease of its criteria."""
+    levelled: Ratings | None = None
+    """What the batch methods read, if any rating has a criterion."""
 
     @property
     def cases(self) -> list[Case] | None:
@@ -75,7 +77,7 @@ def run_pass(
     if levelled is None:
         return verdict
     ease = 0.0 if METHODS[definition.kind][deciding].live else levelled.ease
-    return replace(verdict, criteria=score_criteria(levelled, fits[deciding]), ease=ease)
+    return replace(verdict, criteria=score_criteria(levelled, fits[deciding]), ease=ease, levelled=levelled)
 
 
 def failure_note(error: Exception) -> str:

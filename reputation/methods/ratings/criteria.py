@@ -94,7 +94,14 @@ def criterion_ease(cells: Cells) -> Floats:
 
 
 def _completeness(item: Ints, vote: Ints, count: Ints, level: Floats) -> Singles:
-    """Each vote's precision beside that of most items' fullest vote, and never more than that.
+    """Each vote's precision beside that of most items' fullest vote, and never more than that."""
+    own_view, scatter = vote_variances(item, vote, count, level)
+    precision: Floats = 1 / (own_view + scatter / count)
+    return precision.clip(max=1).astype(np.float32)
+
+
+def vote_variances(item: Ints, vote: Ints, count: Ints, level: Floats) -> tuple[float, float]:
+    """Of a rater's own view of an item, and of a rating about it, as shares of most items' fullest vote's.
 
     More criteria average out the scatter among a rater's ratings of an item, but not the rater's own view.
     """
@@ -107,8 +114,7 @@ def _completeness(item: Ints, vote: Ints, count: Ints, level: Floats) -> Singles
     )
     np.maximum.at(fullest := np.zeros(item.max() + 1), item, count)
     usual = np.quantile(fullest, 0.5, method="lower")
-    precision: Floats = (own_view + within / usual) / (own_view + within / count)
-    return precision.clip(max=1).astype(np.float32)
+    return own_view / (own_view + within / usual), within / (own_view + within / usual)
 
 
 def _scatter(cells: Cells, vote: Ints, count: Ints, level: Floats, ease: Floats) -> float:

@@ -10,6 +10,7 @@ from reputation.methods.coordination import Cleared, Coordination
 from reputation.methods.fit import Fit
 from reputation.methods.ratings.calibrated.model import Model
 from reputation.methods.ratings.calibrated.parts import allow_for_parts
+from reputation.methods.ratings.calibrated.response import CrowdResponse
 from reputation.methods.statistics import Z_90
 from reputation.methods.votes import placed, poll_ratings
 from reputation.model.definition import Definition
@@ -38,6 +39,7 @@ def fit(ratings: Ratings, definition: Definition) -> Fit:
         noise=scale.width * model.skill.noise.clip(max=1),
         flags=model.attention.flags(poll.votes),
         influence=model.influence().take(poll.vote),
+        response=CrowdResponse(model, poll.vote),
         notes=notes,
     )
     if not held.kinds:

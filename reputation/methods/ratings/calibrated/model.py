@@ -35,7 +35,7 @@ class Model:
         """Of the score that comes from the skilled reading."""
         excess = crowd.excess_allowance(kept * self._in_crowd)
         self._items = [_lowered(items, excess) for items in (crowd.items, self.skill.items)]
-        self._shrinkage = Shrinkage(self._items[0], crowd.board.qualities)
+        self.shrinkage = Shrinkage(self._items[0], crowd.board.qualities)
 
     def scores(self) -> Floats:
         """Rows of scores, low ends and high ends."""
@@ -61,8 +61,8 @@ class Model:
         return worth / (worth + 1)
 
     def _blend(self, crowd: Floats, skill: Floats) -> Floats:
-        odd = self._shrinkage.odd(crowd)
-        return (1 - self.share) * self._shrinkage.scores(crowd, odd) + self.share * self.skill.scores(
+        odd = self.shrinkage.odd(crowd)
+        return (1 - self.share) * self.shrinkage.scores(crowd, odd) + self.share * self.skill.scores(
             skill, odd
         )
 

@@ -1,0 +1,1 @@
+"""The live score: the last pass's score, moved by the votes that have changed since."""
