@@ -61,7 +61,7 @@ class RaterRow(msgspec.Struct, omit_defaults=True):
 
 
 def item_rows(ids: Sequence[str], columns: Columns) -> list[ItemRow]:
-    return make_rows(ItemRow, _nan_as_none(columns), item=ids)
+    return without_unscored(make_rows(ItemRow, _nan_as_none(columns), item=ids), columns)
 
 
 def rater_rows(ids: Sequence[str], columns: Columns) -> list[RaterRow]:
@@ -82,6 +82,14 @@ def make_rows(struct: type[Row], columns: Columns, **given: Iterable[Any]) -> li
     by_row = zip(*(values[name] for name in methods), strict=True) if methods else repeat(())
     values |= given | {"methods": map(dict, map(zip, repeat(methods), by_row))}
     return list(map(struct, *(values.get(name, repeat(None)) for name in struct.__struct_fields__)))
+
+
+def without_unscored(rows: list[Any], columns: Columns) -> list[Any]:
+    """An item that has come since the last pass has no value yet by the methods that need one."""
+    for name in columns.keys() & METHODS["ratings"].keys():
+        for row in np.isnan(columns[name]).nonzero()[0].tolist():
+            del rows[row].methods[name]
+    return rows
 
 
 def _nan_as_none(columns: Columns) -> Columns:

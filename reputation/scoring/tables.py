@@ -38,7 +38,7 @@ def item_table(board: str, ids: Sequence[str], columns: Columns) -> pl.DataFrame
 def best_first(table: pl.DataFrame, column: str, subject: str) -> pl.DataFrame:
     """One component after another, where there are components."""
     by = ["component"] * ("component" in table.columns) + [column, subject]
-    return table.sort(by, descending=[name == column for name in by])
+    return table.sort(by, descending=[name == column for name in by], nulls_last=True)
 
 
 def rater_table(board: str, ids: Sequence[str], columns: Columns) -> pl.DataFrame:

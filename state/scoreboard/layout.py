@@ -16,6 +16,8 @@ And for moderators and `explain`:
     evidence        one record per row of `item`, pointing into `evidence.bars` and `evidence.witnesses`
 
 A board with criteria has three more, which `criteria.py` describes.
+
+Until the next pass, the items that change are added as amendments, which `amendments.py` describes.
 """
 
 from typing import Any, Literal, TypeAlias
@@ -44,7 +46,7 @@ class Section(msgspec.Struct, array_like=True):
 
 
 class Summary(msgspec.Struct):
-    """A board as of its latest pass."""
+    """A board as of its latest pass. Amendments keep `count`, `items`, `replaced` and `time` current."""
 
     board: str
     definition: Definition
@@ -72,3 +74,9 @@ class Scoreboard(msgspec.Struct):
     """Segment `n` is the key `{key}:{n}`."""
     segments: int
     sections: dict[str, Section]
+    amendments: int = 0
+    """How many entries of them there are. They are a list, which is counted as the last segment."""
+
+    @property
+    def amendments_key(self) -> str:
+        return f"{self.key}:{self.segments - bool(self.amendments)}"

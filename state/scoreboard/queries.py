@@ -1,8 +1,11 @@
 """Questions about one pass's scores. Run each through `read`."""
 
+from typing import Any
+
 import msgspec
 import numpy as np
 
+from reputation.kernels.arrays import Records
 from reputation.scoring.explanation.account import Dossier, Explanation, explain, value_at
 from reputation.scoring.explanation.evidence import WITNESSES
 from reputation.scoring.rows import ItemRow, RaterRow, item_rows, rater_rows
@@ -41,10 +44,10 @@ async def rater(reader: Reader, id_: str) -> RaterRow:
 
 async def search(reader: Reader, subject: Subject, text: str, limit: int) -> Rows:
     """The ids that start with the text, and then those that contain it in any letter case."""
-    numbers = list((await reader.starting_with(subject, text))[:limit])
+    numbers = await reader.starting_with(subject, text, limit)
     if len(numbers) < limit and reader.length(subject) <= SCANNED_ROWS:
         ids, folded = (await reader.everything(subject)).ids, text.casefold()
-        numbers += [number for number, each in enumerate(ids) if folded in each.casefold()][:limit]
+        numbers += await reader.find(subject, [each for each in ids if folded in each.casefold()][:limit])
     return await reader.rows(subject, list(dict.fromkeys(numbers))[:limit])
 
 
@@ -78,10 +81,11 @@ async def groups(reader: Reader, start: int, size: int, only: int | None = None)
 async def explanation(reader: Reader, id_: str) -> Explanation:
     summary, number = reader.summary, await _number(reader, "item", id_)
     row, merged = await _item_at(reader, number), await merged_record(reader, number)
-    (record,) = await reader.section("evidence", number, number + 1)
-    first_bar, first_witness = int(record["first_bar"]), int(record["first_witness"])
-    bars = await reader.section("evidence.bars", first_bar, first_bar + int(record["bars"]))
-    kept = min(row.count if merged is None else int(merged["raters"]), WITNESSES)
+    record, bars = await _evidence(reader, number)
+    votes = int(bars["count"].sum() if merged is None else merged["raters"])
+    if reader.amendments:
+        record, bars = reader.amendments.evidence(number, record, bars)
+    first_witness, kept = int(record["first_witness"]), min(votes, WITNESSES)
     witnesses = await reader.section("evidence.witnesses", first_witness, first_witness + kept)
     raters = rater_rows(*await reader.rows("rater", witnesses["rater"].tolist()))
     (centre,) = (await reader.section("evidence.centre")).tolist()
@@ -89,6 +93,14 @@ async def explanation(reader: Reader, id_: str) -> Explanation:
     return explain(
         Dossier(summary.board, summary.method, scale, centre, row, record, bars, witnesses, raters, merged)
     )
+
+
+async def _evidence(reader: Reader, item: int) -> tuple[Any, Records]:
+    """An item's record and its bars, as of the pass. One that has come since has blank ones."""
+    found = await reader.section("evidence", item, item + 1)
+    (record,) = found if len(found) else np.zeros(1, found.dtype)
+    first_bar = int(record["first_bar"])
+    return record, await reader.section("evidence.bars", first_bar, first_bar + int(record["bars"]))
 
 
 async def _item_at(reader: Reader, number: int) -> ItemRow:

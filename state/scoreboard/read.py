@@ -1,4 +1,4 @@
-"""Reads a board's latest scores: all of them, a page, or some by id."""
+"""Reads a board's latest scores, with their amendments: all of them, a page, or some by id."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reputation.errors import InputError
-from reputation.kernels.arrays import Records
+from reputation.kernels.arrays import Ints, Records, pick
 from reputation.scoring.passes import Columns
 from state.scoreboard import rebuild
+from state.scoreboard.amendments import Amendments, read_amendments
 from state.scoreboard.layout import ID_FIELDS, SEGMENT_BYTES, Scoreboard, Subject, Summary
 from state.store import Store
 
@@ -78,6 +79,7 @@ class Reader:
     def __init__(self, store: Store, scoreboard: Scoreboard) -> None:
         self._store, self._key, self._sections = store, scoreboard.key, scoreboard.sections
         self.summary = scoreboard.summary
+        self.amendments: Amendments | None = None
 
     def has(self, section: str) -> bool:
         return section in self._sections
@@ -98,18 +100,22 @@ class Reader:
 
     async def page(self, subject: Subject, by: str, start: int, size: int) -> Rows:
         """Best first by the column `by`."""
-        if (order := f"{subject}.by.{by}") not in self._sections:
+        if f"{subject}.by.{by}" not in self._sections:
             raise InputError(f"board {self.summary.board!r} has no column {by!r} to sort by")
-        return await self.rows(subject, (await self.section(order, start, start + size)).tolist())
+        return await self.rows(subject, (await self.order(subject, by, start, size)).tolist())
+
+    async def order(self, subject: Subject, by: str, start: int, size: int) -> Ints:
+        """The row numbers of a page."""
+        return await self.section(f"{subject}.by.{by}", start, start + size)
 
     async def find(self, subject: Subject, ids: Sequence[str]) -> list[int]:
         """The row numbers of those ids that the board has."""
         return [number for number in await self._locate(subject, ids) if number >= 0]
 
-    async def starting_with(self, subject: Subject, text: str) -> range:
+    async def starting_with(self, subject: Subject, text: str, limit: int) -> list[int]:
         """The row numbers of the ids that start with the text. No UTF-8 has the byte 0xFF."""
         first, end = await self._locate(subject, [text, text.encode() + b"\xff"])
-        return range(max(first, ~first), ~end)
+        return list(range(max(first, ~first), ~end)[:limit])
 
     async def _locate(self, subject: Subject, ids: Sequence[str | bytes]) -> list[int]:
         rows, text = self._sections[subject], self._sections[f"{subject}.ids"]
@@ -149,6 +155,56 @@ class Reader:
         return [b"".join(parts[first:last]) for first, last in pairwise(pieces)]
 
 
+class AmendedReader(Reader):
+    """A pass's scores, with the items that have changed since. New items are numbered after the pass's."""
+
+    def __init__(self, store: Store, scoreboard: Scoreboard, amendments: Amendments) -> None:
+        super().__init__(store, scoreboard)
+        self.amendments: Amendments = amendments
+
+    async def everything(self, subject: Subject) -> Rows:
+        if subject != "item":
+            return await super().everything(subject)
+        rows, numbers = await super().everything(subject), np.arange(self.amendments.end)
+        ids, columns = await asyncio.to_thread(self.amendments.overlay, numbers, *rows)
+        left = columns["count"].nonzero()[0]
+        return Rows(pick(ids, left), {name: column[left] for name, column in columns.items()})
+
+    async def order(self, subject: Subject, by: str, start: int, size: int) -> Ints:
+        if subject != "item":
+            return await super().order(subject, by, start, size)
+        numbers, places = self.amendments.page(by, start, size)
+        if len(places):  # Many rows may have left from between them, so each run is read apart.
+            runs = np.split(places, np.flatnonzero(np.diff(places) > 1) + 1)
+            packed = await self.spans(
+                name := f"item.by.{by}", [(int(run[0]), int(run[-1]) + 1) for run in runs]
+            )
+            numbers[numbers < 0] = np.frombuffer(b"".join(packed), self.dtype(name))
+        return numbers
+
+    async def find(self, subject: Subject, ids: Sequence[str]) -> list[int]:
+        if subject != "item":
+            return await super().find(subject, ids)
+        numbers = map(self.amendments.number, ids, await self._locate(subject, ids))
+        return [number for number in numbers if number >= 0]
+
+    async def starting_with(self, subject: Subject, text: str, limit: int) -> list[int]:
+        if subject != "item":
+            return await super().starting_with(subject, text, limit)
+        gone = self.amendments.gone
+        numbers = await super().starting_with(subject, text, limit + len(gone))
+        return ([each for each in numbers if each not in gone] + self.amendments.new_starting_with(text))[
+            :limit
+        ]
+
+    async def rows(self, subject: Subject, numbers: Iterable[int]) -> Rows:
+        if subject != "item":
+            return await super().rows(subject, numbers)
+        wanted = np.fromiter(numbers, int)
+        rows = await super().rows(subject, wanted[wanted < self.length(subject)].tolist())
+        return Rows(*self.amendments.overlay(wanted, *rows))
+
+
 async def read(store: Store, board: str, query: Callable[[Reader], Awaitable[Result]]) -> Result:
     """Run a query on a board's latest scores, and again if a pass replaces them meanwhile."""
     tried = None
@@ -158,7 +214,7 @@ async def read(store: Store, board: str, query: Callable[[Reader], Awaitable[Res
                 f"part of the scores of board {board!r} is missing from Redis: restart its worker"
             )
         try:
-            return await query(Reader(store, _decode(stored)))
+            return await query(await _reader(store, _decode(stored)))
         except _ReplacedError:
             tried = stored
     raise NoBoardError(f"there is no board {board!r}")
@@ -185,6 +241,14 @@ async def read_summaries(store: Store, boards: Sequence[str] | None = None) -> l
     boards = await read_names(store) if boards is None else boards
     stored = await store.redis.hmget(store.key("boards"), boards) if boards else []
     return [_decode(each).summary for each in stored if each]
+
+
+async def _reader(store: Store, scoreboard: Scoreboard) -> Reader:
+    if not scoreboard.amendments:
+        return Reader(store, scoreboard)
+    if (amendments := await read_amendments(store, scoreboard)) is None:
+        raise _ReplacedError
+    return AmendedReader(store, scoreboard, amendments)
 
 
 async def _look_up(store: Store, board: str) -> bytes | None:

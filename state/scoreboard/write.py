@@ -1,6 +1,6 @@
 """Packs a pass's columns, and swaps them in for a board's previous scores."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any, TypeAlias
 from uuid import uuid4
@@ -47,6 +47,17 @@ each_segment(new, 'PERSIST')
 each_segment(old, 'UNLINK')
 return 1
 """
+_AMEND = """
+if redis.call('HGET', KEYS[1], 'epoch') ~= ARGV[1] then return 0 end
+local old, before = redis.call('HGET', KEYS[2], ARGV[2]), tonumber(ARGV[4])
+if old == ARGV[3] then return 1 end
+if not old or cjson.decode(old).key ~= cjson.decode(ARGV[3]).key or redis.call('LLEN', KEYS[3]) < before then
+    return redis.error_reply('ERR the scores that were to be amended are gone')
+end
+for entry = 5, #ARGV do redis.call('RPUSH', KEYS[3], ARGV[entry]) end
+redis.call('HSET', KEYS[2], ARGV[2], ARGV[3])
+return 1
+"""
 _DISCARD = """
 for _, segment in ipairs(KEYS) do
     if redis.call('TTL', segment) >= 0 then redis.call('UNLINK', segment) end
@@ -75,7 +86,9 @@ def pack(item_ids: Ids, rater_ids: Ids, verdict: Verdict, snapshot: Ratings | Ra
     return items | raters | explaining | _pack_suspects(raters["rater"], targets)
 
 
-async def replace(store: Store, epoch: int, summary: Summary, sections: Sections) -> None:
+async def replace(
+    store: Store, epoch: int, summary: Summary, sections: Sections, amendments: Sequence[bytes] = ()
+) -> Scoreboard:
     """Readers see the old scores or the new ones, never a mixture."""
     layout, size = {}, 0
     for name, array in sections.items():
@@ -89,11 +102,28 @@ async def replace(store: Store, epoch: int, summary: Summary, sections: Sections
     try:
         for segment, start in zip(segments, starts, strict=True):
             await store.redis.set(segment, run[start : start + SEGMENT_BYTES], ex=ABANDONED_SECONDS)
+        if amendments:
+            scoreboard = _amended(scoreboard, summary, len(amendments))
+            segments.append(key := scoreboard.amendments_key)
+            await store.redis.pipeline().rpush(key, *amendments).expire(key, ABANDONED_SECONDS).execute()
         await _swap(store, summary.partition, epoch, summary.board, msgspec.json.encode(scoreboard))
     except (RedisError, FencedError):
         with suppress(RedisError):  # Or each attempt would take more of what room a full Redis has left.
             await store.redis.eval(_DISCARD, len(segments), *segments)
         raise
+    return scoreboard
+
+
+async def amend(
+    store: Store, epoch: int, scoreboard: Scoreboard, summary: Summary, entries: Sequence[bytes]
+) -> Scoreboard:
+    """Add to a board's amendments, all at once. After an error, only `replace` may follow."""
+    amended = _amended(scoreboard, summary, len(entries))
+    keys = journal_key(store, summary.partition), store.key("boards"), amended.amendments_key
+    arguments = epoch, summary.board, msgspec.json.encode(amended), scoreboard.amendments, *entries
+    if not await store.redis.eval(_AMEND, len(keys), *keys, *arguments):
+        raise FencedError("Redis has a newer owner, or was flushed")
+    return amended
 
 
 async def remove(store: Store, partition: int, epoch: int, board: str) -> None:
@@ -104,6 +134,11 @@ async def _swap(store: Store, partition: int, epoch: int, board: str, scoreboard
     keys = journal_key(store, partition), store.key("boards")
     if not await store.redis.eval(_SWAP, len(keys), *keys, epoch, board, scoreboard):
         raise FencedError("Redis has a newer owner, or was flushed")
+
+
+def _amended(scoreboard: Scoreboard, summary: Summary, entries: int) -> Scoreboard:
+    segments, amendments = scoreboard.segments + (not scoreboard.amendments), scoreboard.amendments + entries
+    return msgspec.structs.replace(scoreboard, summary=summary, segments=segments, amendments=amendments)
 
 
 def _pack(subject: Subject, ids: Ids, columns: Columns, sortable: Iterable[str]) -> tuple[Sections, Ints]:
