@@ -67,15 +67,15 @@ async def board_agent(stream: AsyncIterable[LedgerEntries]) -> None:
 async def periodic_agent() -> None:
     """Queues each board that is due a pass. One that a command is waiting for goes to the front."""
     for shard in list(app.owner.shards.values()):
-        for board, is_slow, urgent in shard.publisher.refresher.take_due(app.resources.pacer.behind):
-            await (slow_boards if is_slow else quick_boards).put(DueBoard(shard.lease, board, urgent))
+        for board, is_slow, *how in shard.publisher.refresher.take_due(app.resources.pacer.behind):
+            await (slow_boards if is_slow else quick_boards).put(DueBoard(shard.lease, board, *how))
 
 
 async def pass_agent(stream: AsyncIterable[DueBoard]) -> None:
-    """Scores a board by every method, and publishes what moved."""
-    async for lease, board, _ in stream:
+    """Scores a board by every method, or amends the items that have changed, and publishes what moved."""
+    async for lease, board, _, amend in stream:
         if shard := app.owner.shard_of(lease):
-            await shard.publisher.refresher.refresh(board)
+            await (shard.publisher.refresher.amend if amend else shard.publisher.refresher.refresh)(board)
         del shard
 
 

@@ -9,7 +9,7 @@ Version: TypeAlias = tuple[int, int]
 
 
 class LiveItem(msgspec.Struct, gc=False):
-    """An item as of its latest rating."""
+    """An item as of its latest rating. `score`, `low` and `high` estimate the next pass's, or are null."""
 
     board: str
     item: str
@@ -18,6 +18,9 @@ class LiveItem(msgspec.Struct, gc=False):
     mizzaro: float
     steadiness: float
     version: Version
+    score: float | None = None
+    low: float | None = None
+    high: float | None = None
 
 
 class LiveRater(msgspec.Struct, gc=False):

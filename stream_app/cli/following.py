@@ -20,7 +20,7 @@ Row: TypeAlias = dict[str, Any]
 Followed: TypeAlias = OutputTopic | Literal["rejected"]
 
 COLUMNS = {
-    "live": "board item rater count mean mizzaro steadiness removed version",
+    "live": "board item rater count mean mizzaro steadiness removed version score low high",
     "scores": "board item rater count score low high reputation flags bias noise group removed version",
     "rejected": "board cause reason topic partition offset event",
 }

@@ -1,7 +1,7 @@
 """The boards of one ledger partition in memory, for as long as one lease lasts.
 
 The ledger is the record, and all else follows from it. So applying, publishing and committing each go at
-their own speed: a new owner loads the last commit, applies the rest of the ledger, and publishes afresh.
+their own speed: a new owner loads the last commit, applies the rest of the ledger, and mends the topics.
 """
 
 import asyncio
@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from state.journal import Journal
-from stream_app.ledger.records import Command, Events
+from stream_app.ledger.records import Command, Define, Delete, Events
 from stream_app.ledger.replica import Replica
 from stream_app.worker.publishing.publisher import Publisher
 from stream_app.worker.runtime import metrics
@@ -36,11 +36,11 @@ class Shard:
             except BaseException:
                 self.lease.ended = True
                 raise
-        if self.replica.position.offset > self.lease.epoch:
-            self.publisher.caught_up.set()
+            self._check_caught_up()
 
     def apply_events(self, arrived: Events) -> list[RejectedEvent]:
         """Returns those that do not fit their boards."""
+        self._check_caught_up()
         events, rejections = self.replica.apply_events(arrived)
         self.publisher.live.wake(events.round.oldest)
         self.publisher.refresher.mark(events.batch.board.names)
@@ -50,8 +50,15 @@ class Shard:
     async def apply_command(self, offset: int, command: Command) -> None:
         # On a large board a command can take seconds, and the other shards and the group cannot wait.
         self.in_command = True
+        self._check_caught_up()
         if await asyncio.to_thread(self.replica.apply_command, offset, command):
+            if isinstance(command, Define | Delete):
+                self.publisher.live.scores.redefine(command.board)
             self.publisher.live.wake()
             self.publisher.refresher.hurry(command.board)
         self.in_command = False
         self.commit_now.set()
+
+    def _check_caught_up(self) -> None:
+        if self.replica.position.offset > self.lease.epoch:
+            self.publisher.catch_up()

@@ -2,15 +2,17 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import AsyncGenerator, Sequence
 from itertools import repeat
 from typing import Any, Literal
 
 import msgspec
+from aiokafka import ConsumerRecord
 
 from reputation.events.updates import Version
 from state import activity
 from state.errors import FencedError
+from stream_app.client.subscription import read_records
 from stream_app.kafka.clients import send_all
 from stream_app.worker.runtime.lease import Lease
 from stream_app.worker.runtime.resources import Resources
@@ -37,6 +39,10 @@ class OutputPartition:
 
     async def open(self) -> None:
         self._next_offset = await self._resources.end_offset(self._partition)
+
+    def read_back(self) -> AsyncGenerator[tuple[list[ConsumerRecord], bool]]:
+        """Call this after `open`, so that whatever it misses counts as a disturbance."""
+        return read_records(self._resources.settings, [self._partition], from_start=True)
 
     def next_version(self) -> Version:
         self._sequence += 1

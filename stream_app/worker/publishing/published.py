@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from reputation.events.updates import ItemScore, RaterScore, Version
+from reputation.events.updates import ItemScore, RaterScore
 from reputation.kernels.arrays import Ints, Mask
 from reputation.model.definition import Definition
 from reputation.scoring.passes import Columns, Verdict
-from reputation.scoring.rows import make_rows
+from reputation.scoring.rows import make_rows, without_unscored
 from state.scoreboard.layout import Subject
 
 THRESHOLD = 1e-3
@@ -29,15 +29,26 @@ class Published:
         columns = {name: column for name, column in columns.items() if name != "rank"}
         gone = np.setdiff1d(self.keys, keys, assume_unique=True)
         moved: Mask = np.ones(len(keys), bool)
-        if len(self.keys) and len(keys) and self.columns.keys() == columns.keys():
+        if len(self.keys) and len(keys) and self.columns:
             place = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
             before = {name: column.take(place) for name, column in self.columns.items()}
             moved = self.keys.take(place) != keys
-            for name, column in columns.items():
-                moved |= _differs(before[name], column, ranges.get(name))
+            blank = np.full(len(keys), np.nan)
+            for name in before.keys() | columns.keys():
+                moved |= differs(before.setdefault(name, blank), columns.get(name, blank), ranges.get(name))
             columns = {name: np.where(moved, column, before[name]) for name, column in columns.items()}
         self.keys, self.columns = keys, columns
         return moved.nonzero()[0], gone
+
+    def amend(self, keys: Ints, columns: Columns) -> None:
+        """Take in rows that are published whether or not they have moved. A count of 0 is a tombstone."""
+        others, left = ~np.isin(self.keys, keys), columns["count"] > 0
+        order = (merged := np.append(self.keys[others], keys[left])).argsort(kind="stable")
+        self.keys = merged[order]
+        self.columns = {
+            name: np.append(column[others], columns[name][left])[order]
+            for name, column in self.columns.items()
+        }
 
 
 def known_ranges(definition: Definition, verdict: Verdict) -> tuple[dict[str, float], dict[str, float]]:
@@ -49,16 +60,16 @@ def known_ranges(definition: Definition, verdict: Verdict) -> tuple[dict[str, fl
     return dict.fromkeys(on_scale, width), {"reputation": 1, "mizzaro": 1, "bias": width, "noise": width}
 
 
-def score_updates(
-    board: str, subject: Subject, ids: list[str], rows: Ints, verdict: Verdict, version: Version
-) -> list[Any]:
-    struct, columns = (ItemScore, verdict.items) if subject == "item" else (RaterScore, verdict.raters)
-    moved = {name: column.take(rows) for name, column in columns.items()}
-    return make_rows(struct, moved, board=repeat(board), version=repeat(version), **{subject: ids})
+def score_updates(board: str, subject: Subject, ids: list[str], columns: Columns) -> list[Any]:
+    """Their versions are left for the sender."""
+    if subject == "rater":
+        return make_rows(RaterScore, columns, board=repeat(board), rater=ids)
+    return without_unscored(make_rows(ItemScore, columns, board=repeat(board), item=ids), columns)
 
 
-def _differs(before: Any, now: Any, known_range: float | None) -> Any:
+def differs(before: Any, now: Any, known_range: Any) -> Any:
+    """By enough to be published. A code that was left out of an update, such as a group, is 0."""
     if now.dtype.kind != "f":
-        return before != now
-    least = THRESHOLD * (known_range or np.ptp(now))
+        return np.where(np.isnan(before), 0, before) != now
+    least = THRESHOLD * (np.ptp(now) if known_range is None else known_range)
     return ((np.abs(now - before) >= least) & (now != before)) | (np.isnan(now) != np.isnan(before))

@@ -1,7 +1,8 @@
-"""Decides when each of a shard's boards is due a batch pass, and keeps track of how they went."""
+"""Decides when each of a shard's boards is due a pass or an amendment, and tracks how they went."""
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -15,8 +16,10 @@ from redis.exceptions import RedisError
 from state.errors import FencedError
 from state.journal import Journal
 from stream_app.ledger.replica import Replica
-from stream_app.worker.publishing.board_pass import BoardPass, FrozenBoard
+from stream_app.worker.publishing.board_pass import LARGE_ROWS, BoardPass, FrozenBoard
+from stream_app.worker.publishing.live import LivePublisher
 from stream_app.worker.publishing.output_partition import OutputPartition
+from stream_app.worker.publishing.recall import Recalled
 from stream_app.worker.runtime import heap, metrics
 
 log = logging.getLogger(__name__)
@@ -24,7 +27,9 @@ log = logging.getLogger(__name__)
 RETRY_SECONDS = 1
 BACKLOG_INTERVALS = 3
 """While a backlog drains, a pass would be out of date at once. So it waits, but for no longer than this."""
-SLOW_ROWS, SLOW_SECONDS = 50_000, 1
+SLOW_SECONDS = 1
+ROWS_PER_SECOND_DEFERRED, LONGEST_DEFERRAL = 15_000, 600
+"""Amendments stand in for a pass for a time in proportion to its cost, which keeps that near 3% of a core."""
 HUGE_ROWS = 1_000_000
 
 
@@ -32,6 +37,7 @@ class Due(NamedTuple):
     board: str
     is_slow: bool
     urgent: bool
+    amend: bool = False
 
 
 @dataclass
@@ -42,19 +48,29 @@ class _Schedule:
     """How long its last pass took."""
     urgent: bool = False
     tried: bool = False
+    deferrable: bool = True
+    amend_not_before: float = 0.0
+    """Infinite while an amendment is queued or under way."""
+    suspect_not_before: float = 0.0
 
 
 class Refresher:
     def __init__(
-        self, interval: float, journal: Journal, replica: Replica, lock: asyncio.Lock, output: OutputPartition
-    ) -> None:
-        self._interval, self._lock, self._engine = interval, lock, replica.engine
-        self._new_pass = partial(BoardPass, replica=replica, journal=journal, output=output)
+        self, interval: float, journal: Journal, replica: Replica, lock: asyncio.Lock,
+        output: OutputPartition, live: LivePublisher,
+    ) -> None:  # fmt: skip
+        self._interval, self._lock, self._engine, self._live = interval, lock, replica.engine, live.scores
+        self._new_pass = partial(
+            BoardPass, replica=replica, lock=lock, journal=journal, output=output, live=live
+        )
         self._schedules: dict[str, _Schedule] = {}
         # Each with the time of the oldest change that its scores lack:
         self._changed: dict[str, float] = {}
         self._queued: dict[str, float] = {}
         self._running: dict[str, float] = {}
+        self._unamended: dict[str, float] = {}
+        self._deferred: dict[str, float] = {}
+        """The boards whose amendments stand in for a pass, and since when."""
         self.failures: dict[str, str] = {}
         self.unstored: dict[str, RedisError] = {}
         """Those of the failures in which Redis did not take the scores."""
@@ -63,42 +79,90 @@ class Refresher:
     def mark(self, boards: Iterable[str]) -> None:
         now = time.time()
         for board in boards:
-            if board not in self._changed and board not in self._queued and self._engine.boards.find(board):
-                self._changed[board] = now
-                if board not in self._schedules:
-                    self._schedules[board] = _Schedule(self._new_pass(board))
+            if board not in self._schedules:
+                if not self._engine.boards.find(board):
+                    continue
+                self._schedules[board] = _Schedule(self._new_pass(board))
+            self._unamended.setdefault(board, now)
+            if board not in self._queued and board not in self._deferred:
+                self._changed.setdefault(board, now)
 
     def hurry(self, board: str) -> None:
         """Somebody is waiting to hear how the board's next pass goes."""
         self.mark([board])
         if board in self._queued:  # Take it out, so that it can go in again at the front.
             self._changed[board] = self._queued.pop(board)
+        self._stop_deferring(board)
         self._schedules[board].urgent = True
         self.failures.pop(board, None)
 
-    def republish(self) -> None:
-        """Refresh every board, and publish all of it whether or not it has moved."""
+    def republish(self, recalled: Recalled | None = None) -> None:
+        """Refresh every board, and publish all of it but what is `recalled` as it should be."""
         self.started = True
         self.mark(self._engine.boards.names(np.arange(1, self._engine.boards.size)))
         for schedule in self._schedules.values():
             schedule.board_pass.afresh = True
+            if recalled:
+                schedule.board_pass.start_from(recalled)
 
     def waiting(self) -> dict[str, float]:
-        return self._changed | self._queued | self._running
+        return self._unamended | self._changed | self._queued | self._running
 
     def untried(self) -> set[str]:
         """The boards that have had no pass, or only such as Redis did not take."""
         return {board for board, schedule in self._schedules.items() if not schedule.tried}
 
     def take_due(self, behind: bool) -> Iterator[Due]:
-        """The boards to queue now. `refresh` must follow for each."""
+        """The boards to queue now. `refresh` must follow for each, or `amend` if it says so."""
+        if self.started:
+            self._defer()
+            yield from self._take_passes(behind)
+            yield from self._take_amendments(behind)
+
+    def _defer(self) -> None:
+        for board, since in list(self._deferred.items()):
+            if not self._can_wait(board, since):
+                self._stop_deferring(board)
+        for board, since in list(self._changed.items()):
+            if board not in self._running and self._can_wait(board, since):
+                self._deferred[board] = self._changed.pop(board)
+
+    def _can_wait(self, board: str, since: float) -> bool:
+        """Suspicion cuts the wait short, but only once in half that time: a raid is held back meanwhile."""
+        schedule = self._schedules[board]
+        if not (schedule.deferrable and schedule.board_pass.can_amend) or self._live.is_stale(board):
+            return False
+        longest = min(self._engine.size(board) / ROWS_PER_SECOND_DEFERRED, LONGEST_DEFERRAL)
+        if self._live.is_suspect(board) and time.monotonic() >= schedule.suspect_not_before:
+            schedule.suspect_not_before, schedule.deferrable = time.monotonic() + longest / 2, False
+        return schedule.deferrable and time.time() < since + longest
+
+    def _stop_deferring(self, board: str) -> None:
+        self._schedules[board].deferrable = False
+        if self._deferred.pop(board, None) is not None:
+            self._changed[board] = self._unamended.get(board, time.time())
+
+    def _take_amendments(self, behind: bool) -> Iterator[Due]:
+        """A board that is about to have a quick pass needs none."""
+        for board in list(self._unamended):
+            schedule = self._schedules[board]
+            if schedule.board_pass.is_writing:
+                continue
+            is_needed = board in self._deferred or schedule.seconds > SLOW_SECONDS
+            if not schedule.board_pass.can_amend:
+                del self._unamended[board]
+            elif is_needed and time.monotonic() >= schedule.amend_not_before and not behind:
+                schedule.amend_not_before = math.inf
+                yield Due(board, is_slow=False, urgent=False, amend=True)
+
+    def _take_passes(self, behind: bool) -> Iterator[Due]:
         now, overdue = time.monotonic(), time.time() - BACKLOG_INTERVALS * self._interval
-        for board, since in list(self._changed.items()) if self.started else ():
+        for board, since in list(self._changed.items()):
             schedule = self._schedules[board]
             is_due = now >= schedule.not_before and (since < overdue or not behind)
             if board not in self._running and (is_due or schedule.urgent):
                 self._queued[board] = self._changed.pop(board)
-                is_slow = schedule.seconds > SLOW_SECONDS or self._engine.size(board) > SLOW_ROWS
+                is_slow = schedule.seconds > SLOW_SECONDS or self._engine.size(board) > LARGE_ROWS
                 yield Due(board, is_slow, schedule.urgent)
 
     async def refresh(self, board: str) -> None:
@@ -118,6 +182,7 @@ class Refresher:
             if not isinstance(error, FencedError):  # The shard's monitor meets that too.
                 self._note_failure(board, error)
             self._changed[board], pause = self._running[board], max(pause, RETRY_SECONDS)
+            schedule.deferrable = False
         del self._running[board]
         schedule.seconds = time.monotonic() - started
         # A slow board rests for as long as it ran, so that it leaves time for the others.
@@ -126,11 +191,30 @@ class Refresher:
         if self._engine.size(board) > HUGE_ROWS:
             await asyncio.to_thread(heap.release)
 
+    async def amend(self, board: str) -> None:
+        """If an amendment fails, a pass takes its place."""
+        schedule, started = self._schedules[board], time.monotonic()
+        self._unamended.pop(board, None)
+        try:
+            await schedule.board_pass.amend()
+        except KafkaError:
+            raise
+        except Exception as error:
+            if not isinstance(error, FencedError):
+                self._note_failure(board, error)
+            schedule.board_pass.stop_amending()
+        if not schedule.board_pass.can_amend:
+            self.mark([board])
+        schedule.amend_not_before = started + self._interval
+
     async def _freeze(self, board: str) -> FrozenBoard | None:
         async with self._lock:
+            schedule = self._schedules[board]
             self._changed.pop(board, None)
-            self._schedules[board].urgent = False
-            return self._schedules[board].board_pass.freeze()
+            if schedule.seconds <= SLOW_SECONDS:
+                self._unamended.pop(board, None)
+            schedule.urgent, schedule.deferrable = False, True
+            return schedule.board_pass.freeze()
 
     def _note_failure(self, board: str, error: Exception) -> None:
         failure = f"{type(error).__name__}: {error}"

@@ -32,6 +32,8 @@ class DueBoard(NamedTuple):
     lease: Lease
     board: str
     urgent: bool = False
+    amend: bool = False
+    """Whether its changed items are due, and not a whole pass."""
 
 
 class _UrgentFirst(ThrowableQueue[Any]):

@@ -4,7 +4,9 @@ from types import SimpleNamespace
 import pytest
 
 from reputation.events.types import Rating, Retraction
+from reputation.live.basis import basis_of
 from reputation.model.batch import Batch
+from reputation.scoring.passes import run_pass
 from stream_app.worker.publishing import live
 from stream_app.worker.publishing.live import LivePublisher
 from tests.support.boards import engine_with
@@ -26,6 +28,8 @@ class GatedPacer:
 async def shard():
     engine, lock, output, pacer = engine_with([]), asyncio.Lock(), RecordedOutput(), GatedPacer()
     publisher = LivePublisher(engine, lock, output, pacer)
+    publisher.start()
+    publisher.republish()
 
     async def apply(*events):
         assert engine.apply(Batch.of(events, arrival=0)) == []
@@ -33,7 +37,9 @@ async def shard():
         await until_idle()
 
     running = asyncio.create_task(publisher.run())
-    yield SimpleNamespace(apply=apply, lock=lock, output=output, pacer=pacer, publisher=publisher)
+    yield SimpleNamespace(
+        apply=apply, engine=engine, lock=lock, output=output, pacer=pacer, publisher=publisher
+    )
     assert not running.done()
     running.cancel()
 
@@ -77,7 +83,7 @@ async def test_nothing_is_read_while_the_engine_is_being_updated(shard):
 
 
 async def test_every_key_goes_out_again_in_portions_behind_what_is_new(shard, monkeypatch):
-    monkeypatch.setattr(live, "ROWS_PER_SEND", 2)
+    monkeypatch.setattr(live, "OWED_PER_SEND", 2)
     await shard.apply(*(Rating("ann", item, 3, time=1) for item in "abcde"), Retraction("ann", "e", time=2))
     old = shard.output.take()
     shard.publisher.republish()
@@ -86,3 +92,23 @@ async def test_every_key_goes_out_again_in_portions_behind_what_is_new(shard, mo
     assert new.keys() == {("item", "new"), ("rater", "bo")} and len(portions) == 3
     again = shard.output.take()
     assert again.keys() == old.keys() | new.keys() and again["item", "e"] is None
+
+
+async def test_an_item_goes_out_again_once_if_a_pass_moves_its_score(shard):
+    async def run_a_pass():
+        shard.publisher.scores.freeze("default")
+        snapshot = shard.engine.snapshot("default")
+        verdict = run_pass(snapshot, shard.engine.boards.definition("default"))
+        shard.publisher.adopt("default", basis_of(snapshot, verdict))
+        await until_idle()
+        return verdict.items
+
+    await shard.apply(Rating("ann", "alien", 5), Rating("bo", "alien", 4), Rating("bo", "dune", 1))
+    before = shard.output.take()
+    assert before["item", "dune"].low <= before["item", "dune"].score < before["item", "alien"].score
+    items, sent = await run_a_pass(), shard.output.take()
+    assert sent.keys() == {("item", "alien"), ("item", "dune")}
+    for name in ("score", "low", "high"):
+        assert [getattr(sent["item", each], name) for each in ("alien", "dune")] == items[name].tolist()
+    await run_a_pass()
+    assert shard.output.take() == {}

@@ -13,7 +13,8 @@ from state.scoreboard import write
 from stream_app.ledger.replica import Replica
 from stream_app.worker.publishing import board_pass
 from stream_app.worker.publishing import refresher as module
-from stream_app.worker.publishing.refresher import BACKLOG_INTERVALS, Refresher
+from stream_app.worker.publishing.live import LivePublisher
+from stream_app.worker.publishing.refresher import BACKLOG_INTERVALS, Due, Refresher
 from tests.support.boards import engine_with
 from tests.support.publishing import Clock, RecordedOutput
 
@@ -30,12 +31,14 @@ class Bench:
         monkeypatch.setattr(write, "remove", self.store.remove)
         self.engine = engine_with([Rating("ann", "alien", 5), Rating("bo", "alien", 2)])
         journal = SimpleNamespace(store=None, partition=0, epoch=1)
-        self.refresher = Refresher(INTERVAL, journal, Replica(self.engine), asyncio.Lock(), self.output)
+        lock = asyncio.Lock()
+        (live := LivePublisher(self.engine, lock, RecordedOutput(), None)).start()
+        self.refresher = Refresher(INTERVAL, journal, Replica(self.engine), lock, self.output, live)
 
     async def tick(self, after=0, behind=False):
         """What the periodic agent and a pass agent do. Returns what was due."""
         self.clock.now += after
-        due = [(board, is_slow) for board, is_slow, _ in self.refresher.take_due(behind)]
+        due = [(board, is_slow) for board, is_slow, *_ in self.refresher.take_due(behind)]
         for board, _ in due:
             await self.refresher.refresh(board)
         return due
@@ -81,9 +84,9 @@ async def test_a_command_waits_for_neither_the_interval_nor_a_backlog(bench):
 async def test_a_command_takes_a_board_out_of_its_place_in_the_queue(bench):
     bench.refresher.mark([BOARD])
     bench.clock.now += INTERVAL
-    assert list(bench.refresher.take_due(False)) == [(BOARD, False, False)]
+    assert list(bench.refresher.take_due(False)) == [Due(BOARD, False, False)]
     bench.refresher.hurry(BOARD)
-    assert list(bench.refresher.take_due(False)) == [(BOARD, False, True)]
+    assert list(bench.refresher.take_due(False)) == [Due(BOARD, False, True)]
     for _ in range(2):
         await bench.refresher.refresh(BOARD)
     assert bench.store.replace.call_count == 2 and bench.refresher.waiting() == {}
@@ -111,7 +114,7 @@ async def test_a_slow_board_rests_as_long_as_it_ran_and_queues_apart(bench):
 
 
 async def test_a_large_board_queues_apart_from_the_start(bench, monkeypatch):
-    monkeypatch.setattr(module, "SLOW_ROWS", 1)
+    monkeypatch.setattr(module, "LARGE_ROWS", 1)
     bench.refresher.hurry(BOARD)
     assert await bench.tick() == SLOW
 
