@@ -9,7 +9,8 @@ from reputation.kernels.compiled import in_place
 from reputation.live import rows
 from reputation.live.criteria import CriterionBasis
 from reputation.live.rows import KNEE, LEVELS, SCORE, VARIANCE, WEIGHTS, Source
-from reputation.methods.constants import BURST_WIDTHS
+from reputation.live.sums import unbiased
+from reputation.methods.constants import BURST_WIDTHS, IMAGINED_VARIANCE
 from reputation.methods.fit import Case
 from reputation.methods.response import Response
 from reputation.methods.statistics import Z_90
@@ -47,20 +48,27 @@ def basis_of(snapshot: Ratings, verdict: Verdict) -> Basis:
         items[name] = verdict.items[name]
     if fit.response:
         assert fit.bias is not None
-        board["source"], board["table"] = Source.PASS, _table(fit.response)
+        board["source"] = Source.PASS
         board["noise"], board["newcomer_bias"] = fit.response.noise, fit.response.newcomer_bias
         votes["bias"], raters["bias"] = fit.response.bias(), fit.bias / scale.width
         _mark_raided(items, fit.cases or [], snapshot.time)
     _sum_up(snapshot.rater, snapshot.item, snapshot.rater_count, votes, raters, items, board)
+    if fit.response:
+        board["table"] = _table(fit.response, items, (items["score"] - scale.low) / scale.width)
     return Basis(
         snapshot, board, items, raters, votes, None if levelled is None else CriterionBasis.of(levelled)
     )
 
 
-def _table(response: Response) -> Floats:
-    score, low, high = response.scores(_WEIGHT, _LEVEL)
-    table = np.empty((WEIGHTS * LEVELS, 2))
-    table[:, SCORE], table[:, VARIANCE] = score, ((high - low) / (2 * Z_90)) ** 2
+def _table(response: Response, items: Records, scores: Floats) -> Floats:
+    """The response is put through the line that best turns it into the items' own scores."""
+    weight, level = np.append(_WEIGHT, items["weight"]), np.append(_LEVEL, items["total"] / items["weight"])
+    (score, low, high), (own, _, _) = np.split(response.scores(weight, level), [len(_WEIGHT)], axis=1)
+    spread, gap = own - own.mean(), scores - own
+    stretch = 1 + np.sum(spread * gap) / (np.sum(spread**2) + IMAGINED_VARIANCE)
+    table = np.empty((len(_WEIGHT), 2))
+    table[:, SCORE] = scores.mean() + stretch * (score - own.mean())
+    table[:, VARIANCE] = (stretch * (high - low) / (2 * Z_90)) ** 2
     return table.reshape(WEIGHTS, LEVELS, 2)
 
 
@@ -83,7 +91,7 @@ def _sum_up(
     for row, vote in enumerate(votes):
         weight = np.float64(vote.prior) * vote.trust
         items[item[row]].weight += weight
-        items[item[row]].total += weight * (vote.level - vote.bias)
+        items[item[row]].total += weight * unbiased(vote)
         raters[rater[row]].trust += vote.trust / count[rater[row]]
         if count[rater[row]] == fewest:
             newcomers += 1

@@ -107,16 +107,15 @@ def _with_fresh(item: Any, board: Any, scale: Any, share: float) -> tuple[float,
 
 @inlined
 def _look_up(table: Any, weight: float, total: float) -> tuple[float, float]:
-    """A score and its variance. Without their biases, votes can have a mean beyond the table's ends."""
-    mean = total / weight if weight > NO_WEIGHT else 0.5
+    """A score and its variance."""
+    mean = min(max(total / weight, 0.0), 1.0) if weight > NO_WEIGHT else 0.5
     row, column = (WEIGHTS - 1) * max(weight, 0.0) / (weight + KNEE), (LEVELS - 1) * mean
-    variance = _between(table, row, min(max(column, 0.0), LEVELS - 1.0), VARIANCE)
-    return _between(table, row, column, SCORE), max(variance, NO_WEIGHT**2)
+    return _between(table, row, column, SCORE), max(_between(table, row, column, VARIANCE), NO_WEIGHT**2)
 
 
 @inlined
 def _between(table: Any, row: float, column: float, part: int) -> float:
-    top, left = min(int(row), WEIGHTS - 2), min(max(int(column), 0), LEVELS - 2)
+    top, left = min(int(row), WEIGHTS - 2), min(int(column), LEVELS - 2)
     down, across = row - top, column - left
     upper = (1 - across) * table[top, left, part] + across * table[top, left + 1, part]
     lower = (1 - across) * table[top + 1, left, part] + across * table[top + 1, left + 1, part]

@@ -10,6 +10,7 @@ from reputation.kernels.arrays import Ints, Records
 from reputation.kernels.compiled import in_place, inlined
 from reputation.live.estimate import kept
 from reputation.live.scores import LiveScores
+from reputation.live.sums import unbiased
 from reputation.model.scale import Scale
 from reputation.scoring.explanation.evidence import BAR, DISCOUNTED_BELOW, bar_count
 
@@ -45,7 +46,7 @@ def _sweep(
                 share = count * _weight(vote, fresh) / total
                 own.level += vote.level / count
                 own.trust += (share - 1) * vote.level / count
-                own.leaning -= share * vote.bias / count
+                own.leaning += share * (unbiased(vote) - vote.level) / count
                 own.discounted += share < DISCOUNTED_BELOW
                 bar = bars[place, min(int(vote.level * span + shift), places - 1)]
                 bar.count += 1

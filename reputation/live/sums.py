@@ -61,9 +61,15 @@ def place_votes(
 
 
 @inlined
+def unbiased(vote: Any) -> float:
+    """It stays on the scale, so that an account gains little by making itself look harsh."""
+    return min(max(float(vote.level) - float(vote.bias), 0.0), 1.0)
+
+
+@inlined
 def _count(vote: Any, item: Any, board: Any, sign: int) -> None:
     weight = np.float64(vote.prior) * vote.trust
-    total = weight * (vote.level - vote.bias)
+    total = weight * unbiased(vote)
     if vote.fresh:
         item.fresh += sign
         item.fresh_weight += sign * weight
