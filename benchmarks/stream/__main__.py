@@ -11,6 +11,7 @@ import numpy as np
 from benchmarks.stream import backlog, steady
 from benchmarks.stream.contenders import FAUST_DECODING, FAUST_TABLES, KAFKA_STREAMS, OURS, QUIX
 from benchmarks.stream.restart import restart, takeover
+from benchmarks.stream.trickle import follow_trickle
 from benchmarks.stream.workloads import SHAPES, workload
 from stream_app.stack.local import Stack, local_stack
 
@@ -71,12 +72,17 @@ async def large(stack: Stack, size: int) -> None:
         await restart(stack, 10 * size, per_rater)
 
 
+async def trickle(stack: Stack, size: int) -> None:
+    """Ten times the ratings, and then ten a second until a pass has come and gone"""
+    print(f"  {await follow_trickle(stack, 10 * size)}")
+
+
 async def failover(stack: Stack, size: int) -> None:
     """A worker is killed, under default settings"""
     print(f"  another owns its partitions after {await takeover(stack):.1f} s")
 
 
-PARTS = {part.__name__: part for part in (peers, boards, latency, rate, growth, large, failover)}
+PARTS = {part.__name__: part for part in (peers, boards, latency, rate, growth, large, trickle, failover)}
 
 
 async def main(parts: list[str], size: int) -> None:
