@@ -11,7 +11,7 @@ from reputation.model.scale import Scale
 from reputation.scoring.passes import Columns
 from state.scoreboard.amendments import encode_entry, rounding
 from state.scoreboard.layout import ID_FIELDS
-from state.scoreboard.write import Sections
+from state.scoreboard.write import Ids, Sections
 
 ITEMS_PER_ENTRY = 400
 """With the longest ids, that is still within Redis's lowest `proto-max-bulk-len`."""
@@ -20,8 +20,8 @@ ITEMS_PER_ENTRY = 400
 class Amender:
     """Remembers a pass's items in each of their orders, to say where a changed one now belongs."""
 
-    def __init__(self, sections: Sections, ids: pl.Series, scale: Scale) -> None:
-        self._rows, self._ids, self._rounding = sections["item"], ids.sort(), rounding(scale)
+    def __init__(self, sections: Sections, ids: Ids, scale: Scale) -> None:
+        self._rows, self._ids, self._rounding = sections["item"], pl.Series(ids).sort(), rounding(scale)
         orders = {name[len("item.by.") :]: each for name, each in sections.items() if "item.by." in name}
         self._orders = {by: _sort_keys(self._rows[by][order], order) for by, order in orders.items()}
         self._new: dict[str, int] = {}

@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 from redis.exceptions import RedisError
 
-from reputation.kernels.arrays import Ints, Records
+from reputation.kernels.arrays import Bytes, Ints, Records, pick
 from reputation.model.snapshot import Rankings, Ratings
 from reputation.scoring.explanation.evidence import TARGET
 from reputation.scoring.explanation.gather import gather_evidence, group_targets, judgements_of
@@ -143,21 +143,29 @@ def _amended(scoreboard: Scoreboard, summary: Summary, entries: int) -> Scoreboa
 
 def _pack(subject: Subject, ids: Ids, columns: Columns, sortable: Iterable[str]) -> tuple[Sections, Ints]:
     """The sections, and the snapshot's number for each of their rows."""
-    unsorted = pl.Series(ids, dtype=pl.String)
-    order = unsorted.arg_sort()
-    in_order, numbers = unsorted.gather(order), order.to_numpy()
+    numbers, lengths, text = _in_order(ids)
     fields = [
         (name, "<i4" if column.dtype == np.int64 else column.dtype.str) for name, column in columns.items()
     ]
     rows: Records = np.empty(len(ids), ID_FIELDS + fields)
-    lengths = in_order.str.len_bytes().to_numpy()
     rows["id_end"] = lengths.cumsum()
     rows["id_start"] = rows["id_end"] - lengths
     for name, column in columns.items():
         rows[name] = column.take(numbers)
-    text = np.frombuffer(in_order.str.join("").item().encode(), np.uint8)
     orders = {f"{subject}.by.{name}": _best_first(rows, name) for name in sortable}
     return {subject: rows, f"{subject}.ids": text, **orders}, numbers
+
+
+def _in_order(ids: Ids) -> tuple[Ints, Ints, Bytes]:
+    """Their order, and in it their lengths and their text. Polars takes longer to start than to sort a few."""
+    if isinstance(ids, list):
+        encoded = [each.encode() for each in ids]
+        order = sorted(range(len(ids)), key=encoded.__getitem__)
+        numbers, lengths = np.array(order, np.uint32), np.fromiter(map(len, encoded), np.uint32, len(ids))
+        return numbers, lengths[numbers], np.frombuffer(b"".join(pick(encoded, numbers)), np.uint8)
+    in_order = ids.gather(ordered := ids.arg_sort())
+    text = np.frombuffer(in_order.str.join("").item().encode(), np.uint8)
+    return ordered.to_numpy(), in_order.str.len_bytes().to_numpy(), text
 
 
 def _best_first(rows: Records, by: str) -> Ints:

@@ -42,7 +42,7 @@ _DECODERS: dict[tuple[OutputTopic, str], Callable[[bytes], Update]] = {
 class Deduplicator:
     """Lets through what is news: a higher version of a key, that says something different.
 
-    A board's new owner publishes every key again, with a higher version and mostly the same values.
+    A board's new owner may publish a key again, with a higher version and the same value.
     """
 
     def __init__(self, board: str | None) -> None:

@@ -1,4 +1,4 @@
-"""What a board's latest pass says. Each answer comes from one pass, and its docstring describes it."""
+"""A board's latest scores. Each answer comes from one moment, and its docstring describes it."""
 
 import msgspec
 

@@ -34,8 +34,8 @@ log = logging.getLogger(__name__)
 
 LARGE_ROWS = 50_000
 """A pass over fewer takes under a tenth of a second, so such a board has one every time."""
-IDS_AT_ONCE = 10_000
-"""The live path waits while they are made into Python objects."""
+FEW_IDS, IDS_AT_ONCE = 1000, 10_000
+"""The live path waits while so many are made into Python objects."""
 
 
 class FrozenBoard(NamedTuple):
@@ -208,7 +208,9 @@ class BoardPass:
             log.error("the method %s failed on board %r", method, self._board, exc_info=error)
             metrics.PASS_FAILURES.inc()
 
-    def _ids(self, subject: Subject, keys: Ints) -> pl.Series:
+    def _ids(self, subject: Subject, keys: Ints) -> write.Ids:
+        if len(keys) <= FEW_IDS:
+            return self._topic.rosters[subject].ids(keys)
         ids = pl.Series(dtype=pl.String)
         for some in portions(keys, IDS_AT_ONCE):
             ids.append(pl.Series(self._topic.rosters[subject].ids(some), dtype=pl.String))

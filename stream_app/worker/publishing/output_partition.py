@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncGenerator, Sequence
 from itertools import repeat
 from typing import Any, Literal
@@ -19,6 +20,9 @@ from stream_app.worker.runtime.resources import Resources
 
 log = logging.getLogger(__name__)
 
+LOOK_SECONDS = 5
+"""Every send shows a disturbance too, so asking for the partition's end matters only while it is quiet."""
+
 _encode_lines = msgspec.json.Encoder().encode_lines
 
 
@@ -35,7 +39,7 @@ class OutputPartition:
         self._producer = resources.live_producer if topic == "live" else resources.scores_producer
         self._sequence, self._disturbed = 0, False
         self._next_offset: int | None = None
-        self._sending = asyncio.Lock()
+        self._sending, self._next_look = asyncio.Lock(), 0.0
 
     async def open(self) -> None:
         self._next_offset = await self._resources.end_offset(self._partition)
@@ -68,7 +72,9 @@ class OutputPartition:
 
     async def was_disturbed(self) -> bool:
         """Whether anything else has written to the partition since this was last asked."""
-        if (expected := self._next_offset) is not None and not self._sending.locked():
+        is_due = time.monotonic() >= self._next_look and not self._sending.locked()
+        if is_due and (expected := self._next_offset) is not None:
+            self._next_look = time.monotonic() + LOOK_SECONDS
             end = await self._resources.end_offset(self._partition)
             if end != expected == self._next_offset and not self._sending.locked():
                 self._disturbed, self._next_offset = True, end
