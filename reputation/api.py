@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Unpack
 
 from reputation.errors import InputError
 from reputation.files import Reading, read_logs, read_truth
+from reputation.files.knowledge import KnownValues, Raters
 from reputation.files.reading import Readable
+from reputation.model.half_life import HalfLife
 from reputation.model.scale import Scale
+from reputation.scoring.briefing import Briefing
 from reputation.scoring.offline import By, Scores, define_boards, score_logs
 from reputation.simulation import Attack
 
@@ -24,6 +27,9 @@ def score(
     paper: bool = False,
     beta: float = 1.0,
     by: By = "item",
+    trusted: Raters | None = None,
+    known: KnownValues | None = None,
+    half_life: HalfLife | None = None,
     **reading: Unpack[Reading],
 ) -> Scores:
     """Score a file or a pandas, Polars or Arrow table. With `methods`, only they run, and the first decides.
@@ -34,8 +40,9 @@ def score(
     [('alien', 1, 4.5), ('heat', 2, 3.0)]
     """
     notes: list[str] = []
+    briefing = Briefing.read(trusted, known, half_life, notes.append, reading.get("encoding"))
     logs = read_logs(source, notify=notes.append, **reading)
-    return replace(score_logs(logs, as_scale(scale), as_names(methods), paper, beta, notes), by=by)
+    return replace(score_logs(logs, as_scale(scale), as_names(methods), paper, beta, notes, briefing), by=by)
 
 
 def replay(
@@ -49,6 +56,9 @@ def replay(
     checkpoints: int = 10,
     attacks: str | Sequence[str] = (),
     seed: int = 0,
+    trusted: Raters | None = None,
+    known: KnownValues | None = None,
+    half_life: HalfLife | None = None,
     **reading: Unpack[Reading],
 ) -> "ReportableReplay":
     """Evaluate the methods as a log unfolds, against `truth` or else on the events that come next."""
@@ -58,9 +68,10 @@ def replay(
     for unknown in set(as_names(attacks)) - set(Attack):
         raise InputError(f"there is no attack {unknown!r}: choose from {', '.join(Attack)}")
     notes: list[str] = []
+    briefing = Briefing.read(trusted, known, half_life, notes.append, reading.get("encoding"))
     logs = read_logs(source, notify=notes.append, **reading)
     result = replay_logs(
-        define_boards(logs, as_scale(scale), paper, beta, notes.append),
+        define_boards(logs, as_scale(scale), paper, beta, briefing, notes.append),
         None if truth is None else read_truth(truth, notes.append, reading.get("encoding")),
         methods=as_names(methods),
         checkpoints=checkpoints,

@@ -21,10 +21,12 @@ from reputation.events.types import (
     Unlisted,
 )
 from reputation.files import Reading, check_log, read_logs
-from reputation.files.reading import Readable
+from reputation.files.knowledge import KnownValues, ids_of, known_changes
+from reputation.files.reading import Readable, ignore
 from reputation.model.admission import encode_event, event_misfit
 from reputation.model.batch import Batch
 from reputation.model.definition import Definition
+from reputation.model.half_life import HalfLife, parse_half_life
 from reputation.model.scale import Scale
 from reputation.model.snapshot import UNDATED
 from reputation.scoring.offline import By, Scores, gather, score_board
@@ -59,15 +61,25 @@ class Board:
         method: str | None = None,
         paper: bool = False,
         beta: float = 1.0,
+        half_life: HalfLife | None = None,
         name: str = DEFAULT_BOARD,
     ) -> None:
-        self.name, self.definition = name, Definition(as_scale(scale), method, paper, beta)
+        seconds = None if half_life is None else parse_half_life(half_life) or None
+        self.name, self.definition = name, Definition(as_scale(scale), method, paper, beta, half_life=seconds)
         self._engine, self._clock = Engine(), UNDATED
         self._engine.define(name, self.definition)
         self._waiting: list[Event] = []  # Checked already. The engine is far quicker with many at once.
 
-    def rate(self, rater: Id, item: Id, value: float, time: Time = None, criterion: Id | None = None) -> None:
-        self._queue([self._checked(Rating(rater, item, value, criterion, time=time))])
+    def rate(
+        self,
+        rater: Id,
+        item: Id,
+        value: float,
+        time: Time = None,
+        criterion: Id | None = None,
+        weight: float = 1.0,
+    ) -> None:
+        self._queue([self._checked(Rating(rater, item, value, criterion, weight, time=time))])
 
     def rank(
         self,
@@ -118,6 +130,17 @@ class Board:
 
     def unban(self, rater: Id) -> None:
         self._current().ban(self.name, str(rater), banned=False)
+
+    def trust(self, *raters: Id | Iterable[Id]) -> None:
+        """Vouch for raters. They anchor the scores and the others' reputations, and are never flagged."""
+        self._current().trust(self.name, ids_of("rater", *raters))
+
+    def untrust(self, *raters: Id | Iterable[Id]) -> None:
+        self._current().trust(self.name, ids_of("rater", *raters), trusted=False)
+
+    def known(self, values: KnownValues | Iterable[Id], *, forget: bool = False) -> None:
+        """Give items their true values, from a mapping, a file or a table. To `forget`, their ids will do."""
+        self._current().know(self.name, known_changes(self.name, values, forget, ignore))
 
     def live(self, item: Id) -> LiveItem | None:
         """What every rating keeps current, with no batch pass. None for an item with no ratings."""

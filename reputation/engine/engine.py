@@ -1,6 +1,6 @@
-"""The engine's verbs: define a board, apply events, ban, delete, take a snapshot."""
+"""The engine's verbs: define a board, apply events, ban, trust, delete, take a snapshot."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any, Self
 
@@ -21,6 +21,7 @@ from reputation.model.attributes import ITEM_ATTRIBUTES, RATER_ATTRIBUTES
 from reputation.model.batch import Batch
 from reputation.model.definition import Definition
 from reputation.model.kinds import CODE_OF, KINDS, Kind
+from reputation.model.knowledge import Knowledge, check_known
 from reputation.model.logs import Log
 from reputation.model.scale import Scale
 from reputation.model.snapshot import Rankings, Ratings
@@ -73,6 +74,7 @@ class Engine:
             if len(excluded):
                 found = f"{len(excluded):,} stored ratings, such as {excluded[0]:.15g}"
                 raise InputError(f"scale {definition.scale} would exclude {found}")
+            check_known(name, definition, self.knowledge(name).known)
         self.ratings.suspend(rows)
         self.boards.declare(name, definition)
         self.ratings.resume(rows)
@@ -90,16 +92,40 @@ class Engine:
     def load(self, log: Log) -> None:
         """Apply a log, or the next slice of one, to its board. Its values must be on the board's scale."""
         self._stores[log.kind].load(self.boards.row(log.board), log)
+        if log.knowledge.trusted:
+            self.trust(log.board, sorted(log.knowledge.trusted))
+        if log.knowledge.known:
+            self.know(log.board, log.knowledge.known)
 
     def ban(self, name: str, rater: str, banned: bool = True) -> None:
         """Take a rater's past and future events out of the scores, or put them back."""
         board = np.array([self.boards.row(name)])
-        row = self.raters.enrol(board, PackedIds.of([rater]))
+        row = self._enrol(self.raters, name, [rater])
         self.boards.rows["banned"][board] += banned - self.raters.rows["banned"][row]
         self.boards.unsaved.add(board)
         self.raters.rows["banned"][row] = banned
         self.raters.unsaved.add(row)
         (self.ratings.suspend if banned else self.ratings.resume)(self.ratings.by_rater.of(row[0]))
+
+    def trust(self, name: str, raters: Collection[str], trusted: bool = True) -> None:
+        """Vouch for raters, whether or not they have rated yet, or stop doing so."""
+        self.raters.write_attributes(self._enrol(self.raters, name, raters), {"trusted": trusted})
+
+    def know(self, name: str, values: Mapping[str, float | None]) -> None:
+        """Give items their true values, whether or not they have been rated yet. None forgets one."""
+        check_known(name, self._definition(name), values)
+        known = np.array(list(values.values()), float)
+        self.items.write_attributes(self._enrol(self.items, name, values), {"known": known})
+
+    def knowledge(self, name: str) -> Knowledge:
+        raters, items = (roster.on_board(self.boards.row(name)) for roster in (self.raters, self.items))
+        trusted = self.raters.read_attributes(raters).get("trusted", np.zeros(0, bool))
+        known = self.items.read_attributes(items).get("known", np.zeros(0))
+        given = np.flatnonzero(~np.isnan(known))
+        return Knowledge(
+            frozenset(self.raters.ids(raters[trusted.nonzero()])),
+            dict(zip(self.items.ids(items[given]), known[given].tolist(), strict=True)),
+        )
 
     def delete_item(self, name: str, item: str) -> None:
         board = self.boards.row(name)
@@ -137,8 +163,7 @@ class Engine:
 
     def freeze(self, name: str) -> Callable[[], Ratings | Rankings]:
         """Copy what a snapshot needs. The rest of the work can wait, and be done in any thread."""
-        board, definition = self.boards.row(name), self.boards.definition(name)
-        assert definition is not None
+        board, definition = self.boards.row(name), self._definition(name)
         finish = self._stores[definition.kind].freeze(board, definition, self._banned_on(board))
         raters, items = self.raters.freeze_attributes(board), self.items.freeze_attributes(board)
 
@@ -174,6 +199,14 @@ class Engine:
     def reindex(self) -> None:
         for table in (self.boards, self.raters, self.items, self.ratings, self.rankings):
             table.reindex()
+
+    def _definition(self, name: str) -> Definition:
+        definition = self.boards.declarations.rows[self.boards.row(name)].definition
+        assert definition is not None
+        return definition
+
+    def _enrol(self, roster: Roster, name: str, ids: Collection[str]) -> Ints:
+        return roster.enrol(np.full(len(ids), self.boards.row(name)), PackedIds.of(list(ids)))
 
     def _banned_on(self, board: int) -> Ints:
         raters = self.raters.on_board(board) if self.boards.rows["banned"][board] else np.zeros(0, int)

@@ -39,7 +39,7 @@ def decode_event(message: bytes) -> Event:
     """One event, or an `InputError` that says what is wrong with it.
 
     >>> decode_event(b'{"rater": "ann", "item": 7, "value": 4}')
-    Rating(rater='ann', item=7, value=4.0, criterion=None, board='default', time=None)
+    Rating(rater='ann', item=7, value=4.0, criterion=None, weight=1.0, board='default', time=None)
     """
     if len(message) > _SURELY_WITHIN_LIMITS:
         _check_limits(message)

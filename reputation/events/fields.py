@@ -41,9 +41,11 @@ class Field:
                     raise TypeError(f"{self.type} admits {beyond}, which its column cannot hold: bound it")
 
     def array(self, values: Sequence[Any]) -> NDArray[Any]:
-        """Values as a column. An integer id is the same id as its digits."""
+        """Values as a column. An integer id is the same id as its digits, and null is the default."""
         if self.column.dtype == TEXT:
             values = [None if value is None else str(value) for value in values]
+        elif None in values:
+            values = [self.default if value is None else value for value in values]
         return np.array(values, self.column.dtype)
 
     def defaults(self, size: int) -> NDArray[Any]:

@@ -19,6 +19,7 @@ DEFAULT_BOARD = "default"
 
 Id: TypeAlias = Annotated[str, Meta(min_length=1, max_length=limits.ID_LENGTH)] | int
 Time: TypeAlias = Annotated[datetime, Meta(tz=True)] | float | None
+Weight: TypeAlias = Annotated[float, Meta(gt=0, le=limits.WEIGHT)] | None
 Unlisted: TypeAlias = Literal["unseen", "below"]
 Order: TypeAlias = list[Id | Annotated[list[Id], Meta(min_length=1)]]
 
@@ -53,12 +54,16 @@ class _Event(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
 
 
 class Rating(_Event, tag="rating"):
-    """A rater's value for an item, on a `criterion` if it has one. It replaces any with an earlier time."""
+    """A rater's value for an item, on a `criterion` if it has one. It replaces any with an earlier time.
+
+    Its `weight` says how far the platform vouches for it, relative to the board's other ratings.
+    """
 
     rater: Annotated[Id, _RATER]
     item: Annotated[Id, _ITEM]
     value: Annotated[float, _VALUE]
     criterion: Annotated[Id | None, Column(TEXT, "criteria")] = None
+    weight: Annotated[Weight, Column("<f8", None)] = 1.0
 
 
 class Retraction(_Event, tag="retraction"):

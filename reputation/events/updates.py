@@ -44,6 +44,7 @@ class ItemScore(msgspec.Struct, gc=False, omit_defaults=True):
     version: Version
     component: int | None = None
     win_rate: float | None = None
+    known: bool | None = None
 
 
 class RaterScore(msgspec.Struct, gc=False, omit_defaults=True):
@@ -59,6 +60,9 @@ class RaterScore(msgspec.Struct, gc=False, omit_defaults=True):
     bias: float | None = None
     noise: float | None = None
     group: int | None = None
+    trusted: bool | None = None
+    known_count: int | None = None
+    known_error: float | None = None
 
 
 def removal(board: str, subject: str, id_: str, version: Version) -> dict[str, object]:

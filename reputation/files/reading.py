@@ -14,6 +14,7 @@ from reputation.files.formats.frames import read_parquet, read_table
 from reputation.files.formats.preflib import is_preflib, read_preflib
 from reputation.files.formats.ranking_events import read_ranking_events
 from reputation.files.formats.records import is_json, read_records
+from reputation.files.id_lists import listed_ids, text_sheet
 from reputation.files.long_form import long_layout
 from reputation.files.options import Options, Reading
 from reputation.files.roles import NONE, Roles
@@ -29,11 +30,11 @@ Readable: TypeAlias = str | PathLike[str] | Any
 """A path, `-` for standard input, or a pandas, Polars or Arrow table."""
 
 
-def _ignore(note: str) -> None:
+def ignore(note: str) -> None:
     pass
 
 
-def read_logs(source: Readable, *, notify: Notify = _ignore, **reading: Unpack[Reading]) -> list[Log]:
+def read_logs(source: Readable, *, notify: Notify = ignore, **reading: Unpack[Reading]) -> list[Log]:
     """One log per board, in time order. `notify` is told of each guess."""
     options = Options.of(**reading)
     roles, opener = Roles.parse(options.columns, options.grid), _opener(source, options.encoding)
@@ -51,11 +52,11 @@ def read_logs(source: Readable, *, notify: Notify = _ignore, **reading: Unpack[R
     del content  # So that a large file's bytes are freed as soon as they are parsed.
     logs = []
     if sheet.width or not ranked:
-        logs = sheet_logs(sheet, roles, options, lambda: _sheet(opener(), roles, _ignore), notify)
+        logs = sheet_logs(sheet, roles, options, lambda: _sheet(opener(), roles, ignore), notify)
     return without_raters(_together(logs, ranked, sheet), options.exclude, notify)
 
 
-def read_truth(source: Readable, notify: Notify = _ignore, encoding: str | None = None) -> dict[str, Truth]:
+def read_truth(source: Readable, notify: Notify = ignore, encoding: str | None = None) -> dict[str, Truth]:
     """By board. Rows that name none are under `ANY_BOARD`."""
     roles = Roles({role: [NONE] for role in FIELDS.keys() - {"board", "item", "value"}})
     sheet = _sheet(_opener(source, encoding)(), roles, notify)
@@ -66,6 +67,16 @@ def read_truth(source: Readable, notify: Notify = _ignore, encoding: str | None 
             f"{question.problem}: give numbers, under the header item,value or item,rank"
         ) from None
     return truth_by_board(rows, sheet.origin)
+
+
+def read_ids(source: Readable, role: str, notify: Notify = ignore, encoding: str | None = None) -> list[str]:
+    """The raters, or the items, that a file or table lists."""
+    content = _opener(source, encoding)()
+    if isinstance(content, Source) and not (
+        content.data.startswith((PARQUET, *WORKBOOKS)) or is_json(content)
+    ):
+        return listed_ids(text_sheet(content), role, notify)
+    return listed_ids(_sheet(content, Roles(header="no"), notify), role, notify)
 
 
 def _together(logs: list[Log], ranked: dict[int, RankingLog], sheet: Sheet) -> list[Log]:

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable
 
+from reputation.errors import InputError
 from reputation.files.anonymous import anonymous_raters
 from reputation.files.boards import ranking_logs, rating_logs
 from reputation.files.cells.values import Values
 from reputation.files.comparisons import comparison_logs
 from reputation.files.exclusion import unexcluded
 from reputation.files.grid import grid_layout
-from reputation.files.layout import CRITERION_JOINT
+from reputation.files.layout import CRITERION_JOINT, Layout
 from reputation.files.long_form import long_layout
 from reputation.files.options import Options
 from reputation.files.orders import check_no_zeros_for_unranked, could_be_ranks, with_raters_ranking
 from reputation.files.repeats import check_repeats, keep_repeats
-from reputation.files.roles import Roles, below_header
+from reputation.files.roles import Roles, below_header, columns_option
 from reputation.files.rows import read_rows
 from reputation.files.sheet import Notify, Question, Sheet
 from reputation.files.summaries import without_summary_criteria
@@ -32,6 +33,7 @@ def sheet_logs(
         sheet, layout = grid_layout(sheet, roles, values, options.rankings, notify)
     else:
         layout = long_layout(sheet, roles, notify)
+    _check_weights(sheet, roles, layout, options, notify)
     rows = read_rows(sheet, layout, values, options.board, roles.dates, notify)
     if layout.criteria and not roles.lacks("skip"):
         rows = without_summary_criteria(rows, sheet.name, notify)
@@ -59,6 +61,18 @@ def sheet_logs(
     if options.repeats is None:
         check_repeats(unexcluded(logs, options.exclude), layout, read_again)
     return list(map(keep_repeats, logs)) if options.repeats == "all" else logs
+
+
+def _check_weights(sheet: Sheet, roles: Roles, layout: Layout, options: Options, notify: Notify) -> None:
+    """A column called weight may as well hold grams, so it is read only on request."""
+    if options.rankings or layout.roles & {"rank", "winner"}:
+        if "weight" in layout.roles:
+            raise InputError("--columns: only ratings have a weight, and these are rankings")
+    elif "weight" not in roles.named and not options.grid:
+        for place, name in enumerate(sheet.header or ()):
+            if name.casefold() == "weight" and place not in layout.used:
+                advice = columns_option(sheet, "weight", place)
+                notify(f"{sheet.name}: left out its column {name!r}: to weigh the ratings, give {advice}")
 
 
 def _as_ranks(rows: Table) -> Table:

@@ -102,6 +102,34 @@ much of a vote must be held back to put it wholly in one. Precision easily wins 
 VETO_RAMP = (0.5, 1.0)
 """The share that skill adds to the error on the overruled votes, when the trusted raters share an error."""
 
+# What the platform knows
+
+LEAST_WEIGHT = 1e-9
+"""However old or light a judgement is, so that an item with no others still has a score."""
+USUAL_WEIGHT = (0.5, 0.75)
+"""The ratings that carry this part of a board's weight, lightest first, count as one each. Neither a flood
+of light ratings nor a few heavy ones then changes what the others are worth."""
+CAMP_ROUNDS, OPENING_ROUNDS = 10, 3
+"""Of sorting raters into camps. At first the anchors' camp is so small that the other predicts everyone
+better, so for the second number of rounds a rater need only be nearer to it than most are."""
+MOST_FOLLOWERS = 2
+"""In their camp's view of an item, so many votes count beside each trusted one. More could take it over."""
+MOST_TELLING = 4.0
+"""One vote's evidence of its rater's camp. Anyone may have a lapse."""
+CREDENCES = (1.0, 0.3, 0.1, 0.03, 0.01, 0.003)
+CREDENCE_RAMP = (2.0, 5.0)
+"""The shares that the other camp may keep, and the evidence that it should keep less than all."""
+STEEPEST = 2.0
+"""A crowd whose scores must be stretched further than this to meet the anchors is cancelling itself out."""
+CORRECTION_SHARES, CORRECTION_ROUNDS = (0.3, 0.3, 0.05, 0.1), 12
+"""The first guesses at the variances of the correction's level, slope, curve and judges, relative to its
+error's. Crowds are often too low or too timid, and seldom bent."""
+MOST_CORRECTED = 100
+"""So many raters get a term of their own in the correction, whose cost grows with the cube of this."""
+ENOUGH_KNOWN, ENOUGH_TRUSTED = 4, 20
+"""The items from which anchors correct the others in full, or half of the board if that is fewer. One
+item's anchor may be wrong or odd, and corrects no other."""
+
 # Rankings
 
 MOST_PULL = 4

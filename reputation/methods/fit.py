@@ -9,6 +9,8 @@ import numpy as np
 
 from reputation.kernels.arrays import Floats, Ints, Singles
 from reputation.methods.odds import Odds
+from reputation.methods.weights import Weights
+from reputation.model.snapshot import Ratings
 
 CaseKind: TypeAlias = Literal["burst", "ring", "crew", "panel"]
 
@@ -68,6 +70,8 @@ class Fit:
     """From 1, largest first. Items in different components cannot be compared."""
     odds: Odds | None = None
     """How often each would beat another."""
+    correction: Floats | None = None
+    """What trusted raters and known values have added to the score."""
 
     # Per rater
     weight: Floats | None = None
@@ -84,6 +88,8 @@ class Fit:
     # Per rating
     influence: Floats | Singles | None = None
     """Each rating's weight in its item's score, relative to the item's other ratings."""
+    prior: Weights = field(default_factory=Weights)
+    """What its given weight and its age make of it beforehand. On criteria, each rating has its own."""
 
     cases: list[Case] | None = None
     """Largest effect first, if the method looks for coordination."""
@@ -98,6 +104,15 @@ class Fit:
             per_rater = self.reputation if self.weight is None else self.weight
             weight = np.ones(len(rater)) if per_rater is None else per_rater.take(rater)
         return np.maximum(weight, 1e-30, dtype=float)
+
+    def unmerged_weights(self, votes: Ratings) -> Floats:
+        """The same for the ratings behind votes on several criteria."""
+        vote = votes.unmerged.vote
+        weight: Floats = self.weights(votes.rater)[vote]
+        for own, heaviest in zip(self.prior, self.prior.heaviest(vote), strict=True):
+            if own is not None and heaviest is not None:
+                weight *= own / heaviest[vote]
+        return weight
 
     def check_lengths(self, n_items: int, n_raters: int) -> None:
         """A column of the wrong length would spoil the tables that all the methods share."""

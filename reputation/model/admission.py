@@ -67,11 +67,15 @@ def encode_event(given: Event | Mapping[str, Any]) -> tuple[bytes, Event]:
         raise InputError(str(error)) from None
     # JSON has neither NaN nor infinity, so in the message they pass for null.
     if isinstance(given, msgspec.Struct):
-        value, when = getattr(given, "value", None), given.time
+        value, weight, when = getattr(given, "value", None), getattr(given, "weight", None), given.time
     else:
-        value, when = (given.get("value"), given.get("time")) if isinstance(given, Mapping) else (None, None)
+        value, weight, when = map(
+            (given if isinstance(given, Mapping) else {}).get, ("value", "weight", "time")
+        )
     if isinstance(value, float) and not math.isfinite(value):
         raise InputError(f"a rating's value must be finite, not {value}")
+    if weight is not None and weight != 1 and _encode(weight) == b"null":
+        raise InputError(f"a rating's weight must be above 0 and at most {limits.WEIGHT}, not {weight}")
     event = decode_event(message)
     if when is not None and not has_come(unix_seconds(event.time), time.time()):
         raise InputError(f"the time {when} {NOT_YET}")

@@ -24,6 +24,8 @@ class Definition(msgspec.Struct, frozen=True):
     beta: float = 1.0
     kind: Kind = cast(Kind, None)
     """If it is left out, a board with a scale holds ratings, and one with none holds rankings."""
+    half_life: float | None = None
+    """The seconds in which a judgement loses half its weight."""
 
     def __post_init__(self) -> None:
         if not self.kind:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import ClassVar, Literal, Self, TypeAlias
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from reputation.events.types import Event, Rating, Retraction, make_event
 from reputation.kernels.arrays import Floats, Ints, Mask, pick, renumber
+from reputation.model.knowledge import Knowledge
 from reputation.model.ranking_log import RankingLog
 from reputation.model.table import Ids, Table
 
@@ -27,6 +28,7 @@ class RatingLog(Table):
     items: list[str]
     origin: str = "row"
     """What `line` counts, such as "ratings.csv, line"."""
+    knowledge: Knowledge = field(default=Knowledge(), kw_only=True)
 
     @classmethod
     def of(cls, board: str, rows: Table, origin: str = "row") -> Self:

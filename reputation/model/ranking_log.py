@@ -1,7 +1,7 @@
 """The history of a board of rankings, in the order that it is applied."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
 from typing import ClassVar, Literal, Self
 
@@ -10,6 +10,7 @@ import numpy as np
 from reputation.events.types import Ranking, Retraction, make_event, order_of
 from reputation.kernels.arrays import Floats, Ints, gather_runs, pick, renumber
 from reputation.model.batch import Batch
+from reputation.model.knowledge import Knowledge
 from reputation.model.snapshot import UNDATED
 from reputation.model.table import Ids, Table
 
@@ -32,6 +33,7 @@ class RankingLog(Table):
     item: Ints
     rank: Ints
     """Per entry: from 0 in each ranking, with no gaps."""
+    knowledge: Knowledge = field(default=Knowledge(), kw_only=True)
 
     @classmethod
     def of(cls, board: str, events: Sequence[Ranking | Retraction]) -> Self:

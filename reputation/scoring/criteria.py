@@ -31,7 +31,7 @@ def score_criteria(votes: Ratings, fit: Fit) -> CriterionScores:
     cells, cell = renumber(ratings.item.astype(np.int64) * len(names) + ratings.criterion.number)
     item, criterion = np.empty((2, len(cells)), np.int32)
     item[cell], criterion[cell] = ratings.item, ratings.criterion.number
-    weight, count = fit.weights(votes.rater)[ratings.vote], np.bincount(cell)
+    weight, count = fit.unmerged_weights(votes), np.bincount(cell)
     if fit.low is None or fit.high is None:
         score, (low, high) = _means(cell, ratings.value, weight), np.full((2, len(cells)), np.nan)
     else:

@@ -1,7 +1,7 @@
 """Scoring whole logs, with no services."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, TypeAlias, TypeVar, get_args
 
@@ -18,6 +18,8 @@ from reputation.model.definition import Definition
 from reputation.model.kinds import KINDS
 from reputation.model.logs import Log
 from reputation.model.scale import Scale
+from reputation.model.snapshot import Rankings, Ratings
+from reputation.scoring.briefing import Briefing
 from reputation.scoring.pairs import Matchups
 from reputation.scoring.passes import Verdict, by_note, failure_note, run_pass
 from reputation.scoring.ranking_shortcut import final_rankings
@@ -35,6 +37,7 @@ class BoardScores:
     definition: Definition
     item_ids: Sequence[str]
     rater_ids: Sequence[str]
+    snapshot: Ratings | Rankings
     verdict: Verdict
     replaced: int
 
@@ -128,7 +131,7 @@ def define(log: Log, scale: Scale | None, paper: bool = False, beta: float = 1.0
 
 
 def define_boards(
-    logs: Sequence[Log], scale: Scale | None, paper: bool, beta: float, notify: Notify
+    logs: Sequence[Log], scale: Scale | None, paper: bool, beta: float, briefing: Briefing, notify: Notify
 ) -> list[tuple[Log, Definition]]:
     if scale and not any(KINDS[log.kind].has_scale for log in logs):
         raise InputError("rankings have no scale: leave it out")
@@ -136,7 +139,7 @@ def define_boards(
     inferred = {log.board: [inference_note(each.scale)] for log, each in boards if each.scale and not scale}
     for note in merge_notes(inferred):
         notify(note)
-    return boards
+    return briefing.applied(boards, notify)
 
 
 def inference_note(scale: Scale) -> str:
@@ -147,21 +150,24 @@ def score_board(engine: Engine, board: str, methods: Sequence[str] = ()) -> Boar
     definition, snapshot = engine.boards.definition(board), engine.snapshot(board)
     assert definition is not None
     verdict = run_pass(snapshot, definition, methods)
-    return BoardScores(board, definition, *engine.ids(snapshot), verdict, engine.replaced(board))
+    return BoardScores(board, definition, *engine.ids(snapshot), snapshot, verdict, engine.replaced(board))
 
 
 def score_log(log: Log, definition: Definition, methods: Sequence[str] = ()) -> BoardScores:
     for method in methods:
         check_method(definition.kind, method)
+    snapshot: Ratings | Rankings
     if log.kind == "rankings":
-        lists, items, raters, replaced = final_rankings(log)
-        verdict = run_pass(lists, definition, methods)
-        return BoardScores(log.board, definition, items, raters, verdict, replaced)
-    if definition.scale and not needs_engine(log.kind, methods):
+        snapshot, items, raters, replaced = final_rankings(log)
+    elif definition.scale and not needs_engine(log.kind, methods):
         snapshot, replaced = final_ratings(log, definition.scale)
-        ids = _named(log.items, snapshot.item_key), _named(log.raters, snapshot.rater_key)
-        return BoardScores(log.board, definition, *ids, run_pass(snapshot, definition, methods), replaced)
-    return score_board(Engine.of(log, definition), log.board, methods)
+        items, raters = _named(log.items, snapshot.item_key), _named(log.raters, snapshot.rater_key)
+    else:
+        return score_board(Engine.of(log, definition), log.board, methods)
+    if attributes := log.knowledge.attributes(items, raters):
+        snapshot = replace(snapshot, **attributes)
+    verdict = run_pass(snapshot, definition, methods)
+    return BoardScores(log.board, definition, items, raters, snapshot, verdict, replaced)
 
 
 def score_logs(
@@ -171,10 +177,11 @@ def score_logs(
     paper: bool = False,
     beta: float = 1.0,
     notes: Sequence[str] = (),
+    briefing: Briefing | None = None,
 ) -> Scores:
     """`notes` are those made so far, in reading the logs."""
     notes = list(notes)
-    boards = define_boards(logs, scale, paper, beta, notes.append)
+    boards = define_boards(logs, scale, paper, beta, briefing or Briefing(), notes.append)
     return gather([score_log(log, definition, methods) for log, definition in boards], notes)
 
 

@@ -13,6 +13,7 @@ from reputation.methods.fit import RATER_COLUMNS, Case, Fit
 from reputation.model.definition import Definition
 from reputation.model.kinds import KINDS
 from reputation.model.snapshot import Rankings, Ratings
+from reputation.scoring.anchors import anchor_columns, unused_notes
 from reputation.scoring.criteria import CriterionScores, score_criteria
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
@@ -29,9 +30,10 @@ class Verdict:
     """The one that decided."""
     fits: dict[str, Fit]
     items: Columns
-    """`rank, count, score, low, high`, `win_rate, component` where they apply, and one per method."""
+    """`rank, count, score, low, high`, `win_rate, component, known` where they apply, and one per method."""
     raters: Columns
-    """`count, reputation, flags`, `bias, noise, group` where they apply, and one per judging method."""
+    """`count, reputation, flags`, one per judging method and, where they apply, `bias, noise, group, trusted,
+    known_count, known_error`."""
     notes: list[str]
     failures: dict[str, Exception]
     """What each method raised, if it did. It then has no fit and no column."""
@@ -71,7 +73,9 @@ def run_pass(
     if snapshot.kind == "rankings":
         notes += _disagreement(fits)
     items, raters = _items(snapshot, fits, deciding), _raters(snapshot, fits, deciding)
-    verdict = Verdict(deciding, fits, items, raters, notes, failures)
+    of_items, of_raters = anchor_columns(snapshot, raters["flags"])
+    notes += unused_notes(snapshot, definition, deciding)
+    verdict = Verdict(deciding, fits, items | of_items, raters | of_raters, notes, failures)
     if levelled is None:
         return verdict
     ease = 0.0 if METHODS[definition.kind][deciding].live else levelled.ease

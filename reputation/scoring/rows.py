@@ -44,11 +44,15 @@ class ItemRow(msgspec.Struct, omit_defaults=True):
     methods: dict[str, float]
     component: int | None = None
     win_rate: float | None = None
+    known: bool | None = None
     criteria: list[CriterionRow] | None = None
 
 
 class RaterRow(msgspec.Struct, omit_defaults=True):
-    """A rater after the latest pass. `reputation` runs from 0 to 1."""
+    """A rater after the latest pass. `reputation` runs from 0 to 1.
+
+    `known_error` is their root-mean-square error on the `known_count` items that have a known value.
+    """
 
     rater: str
     count: int
@@ -58,6 +62,9 @@ class RaterRow(msgspec.Struct, omit_defaults=True):
     bias: float | None = None
     noise: float | None = None
     group: int | None = None
+    trusted: bool | None = None
+    known_count: int | None = None
+    known_error: float | None = None
 
 
 def item_rows(ids: Sequence[str], columns: Columns) -> list[ItemRow]:

@@ -33,7 +33,7 @@ class Service(NamedTuple):
 
 
 class Board(msgspec.Struct):
-    """A board as of its latest pass, which began `age` seconds ago.
+    """A board as of its latest pass, which began `age` seconds ago. `half_life` is in seconds too.
 
     `waiting` is the seconds for which a change has waited for the next pass, or null if there is none.
     `worker` is null while no worker owns the board, and `failure` says why its last pass failed.
@@ -44,6 +44,7 @@ class Board(msgspec.Struct):
     board: str
     holds: Kind
     scale: Scale | None
+    half_life: float | None
     method: str
     methods: list[str]
     count: int
@@ -111,6 +112,7 @@ def _describe(summary: Summary, report: activity.OwnerReport | None, event_lag: 
         summary.board,
         definition.kind,
         definition.scale,
+        definition.half_life,
         summary.method,
         list(METHODS[definition.kind]),
         summary.count,

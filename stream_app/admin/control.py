@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from itertools import product
 from typing import TypeVar
 
 from aiokafka import TopicPartition
@@ -43,19 +44,19 @@ class Control:
     ledger: LedgerTopic
     _turns: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(COMMANDS_AT_ONCE))
 
-    async def give(self, command: Command) -> Summary | None:
-        """Returns once the board's scores reflect the command: its summary, or None if it was deleted."""
-        for name in ("board", "rater", "item"):
+    async def give(self, *commands: Command) -> Summary | None:
+        """To one board. Returns once its scores reflect them: its summary, or None if it was deleted."""
+        for command, name in product(commands, ("board", "rater", "item")):
             check_id(name, getattr(command, name, None))
-        partition = self.ledger.partition_of(command.board)
+        partition = self.ledger.partition_of(commands[0].board)
         async with self._turns:
-            offset = await self._append(partition, command)
+            offsets = [await self._append(partition, command) for command in commands]
             async for _ in self._polling(partition):
-                if (position := (await read_head(self.store, partition)).position).offset > offset:
+                if (position := (await read_head(self.store, partition)).position).offset > offsets[-1]:
                     break
-            if offset in position.refusals:
+            for offset in sorted(position.refusals.keys() & offsets):
                 raise InputError(position.refusals[offset])
-            return await self._next_pass(command, partition, offset)
+            return await self._next_pass(commands[-1], partition, offsets[-1])
 
     async def settle(self, sent: Mapping[str, Mapping[int, int]]) -> None:
         """Returns once the scores include each board's events, up to these offsets by partition."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from reputation.model.half_life import half_life_text
 from state.activity import OwnerReport, read_reports
 from state.scoreboard.layout import Summary
 from state.scoreboard.read import read_summaries
@@ -56,6 +57,7 @@ def summary_row(summary: Summary) -> dict[str, object]:
         "method": summary.method,
         "paper": definition.paper,
         "beta": definition.beta,
+        "half_life": definition.half_life and half_life_text(definition.half_life),
         **{name: getattr(summary, name) for name in ("count", "items", "raters", "replaced", "banned")},
     }
 

@@ -10,6 +10,7 @@ import typer
 from reputation.errors import ReputationError
 from stream_app.cli.boards import ban, board, delete, unban
 from stream_app.cli.explain import explain
+from stream_app.cli.knowledge import known, trust, untrust
 from stream_app.cli.posterior import posterior
 from stream_app.cli.reading import export, status, top, watch
 from stream_app.cli.replay import replay
@@ -34,7 +35,7 @@ def _add(panel: str, *commands: Callable[..., None]) -> None:
 
 
 _add("Run the service", demo, up, worker, web)
-_add("Manage boards", board, ban, unban, delete, send)
+_add("Manage boards", board, ban, unban, trust, untrust, known, delete, send)
 _add("Read what is running", watch, top, export, explain, status)
 _add("Work on files, with no services", score, replay, posterior, simulate, reproduce)
 

@@ -7,8 +7,8 @@ from typer import Argument, Option, confirm
 from reputation.errors import InputError
 from stream_app.cli import options
 from stream_app.cli.output import Format, print_table
-from stream_app.cli.running import look_up, run
-from stream_app.cli.terminal import progress, say
+from stream_app.cli.running import look_up, with_control
+from stream_app.cli.terminal import say
 
 if TYPE_CHECKING:
     from state.scoreboard.layout import Summary
@@ -24,11 +24,13 @@ def board(
         bool | None, Option("--paper/--no-paper", help="Run Mizzaro, YZLM and dKVD as printed.")
     ] = None,
     beta: Annotated[float | None, Option(help="How hard YZLM punishes a noisy rater.")] = None,
+    half_life: options.HalfLifeOption = None,
     format: options.FormatOption = Format.TABLE,
 ) -> None:
     """Make, change or show a board. What is not given stays as it is."""
     import polars as pl
 
+    from reputation.model.half_life import parse_half_life
     from reputation.model.scale import Scale
     from state.scoreboard.read import find_summary
     from stream_app.admin.status import summary_row
@@ -37,7 +39,8 @@ def board(
     if scale and rankings:
         raise InputError("rankings have no scale: give one option or the other")
     given = None if scale is None else Scale.parse(scale)
-    command = Define(name, "rankings" if rankings else None, given, method, paper, beta)
+    seconds = None if half_life is None else parse_half_life(half_life)
+    command = Define(name, "rankings" if rankings else None, given, method, paper, beta, half_life=seconds)
     summary = look_up(lambda store: find_summary(store, name)) if command == Define(name) else _give(command)
     if summary is None:
         raise InputError(f"there is no board {name!r}: make it with --scale or --rankings")
@@ -76,12 +79,4 @@ def delete(
 
 
 def _give(command: "Command") -> "Summary | None":
-    from stream_app.admin.control import open_control
-    from stream_app.settings import Settings
-
-    async def give() -> "Summary | None":
-        async with open_control(Settings()) as control:
-            return await control.give(command)
-
-    with progress("Waiting for the worker"):
-        return run(give())
+    return with_control(lambda control: control.give(command))

@@ -30,6 +30,21 @@ PaperOption: TypeAlias = Annotated[
 ]
 # 1.0
 BetaOption: TypeAlias = Annotated[float, Option("--beta", help="How hard YZLM punishes a noisy rater.")]
+# None
+TrustedOption: TypeAlias = Annotated[
+    str | None, Option("--trusted", metavar="FILE", help="The raters who anchor the scores, one a line.")
+]
+# None
+KnownOption: TypeAlias = Annotated[
+    str | None, Option("--known", metavar="FILE", help="Some items' true values, as item,value.")
+]
+# None
+HalfLifeOption: TypeAlias = Annotated[
+    str | None,
+    Option(
+        "--half-life", metavar="TIME", help="Judgements lose half their weight in this time: 365d, 12h, off."
+    ),
+]
 # False
 RatersOption: TypeAlias = Annotated[bool, Option("--raters", help="Print the raters, not the items.")]
 # "item"

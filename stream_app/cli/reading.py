@@ -53,7 +53,7 @@ def status(format: options.FormatOption = Format.TABLE) -> None:
         print_table(found.table(), format)
     elif found.boards:
         print()
-        print_table(found.table().drop("paper", "beta", "lag"))
+        print_table(found.table().drop("paper", "beta", "half_life", "lag"))
 
 
 def watch(

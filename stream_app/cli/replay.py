@@ -36,8 +36,12 @@ def replay(
     attack: options.AttacksOption = None,
     checkpoints: Annotated[int, Option(help="How many times to stop and evaluate.")] = 10,
     history: Annotated[bool, Option("--history", help="Print every checkpoint, not the summary.")] = False,
+    half_lives: Annotated[bool, Option("--half-lives", help="Print the half-lives that were tried.")] = False,
     paper: options.PaperOption = False,
     beta: options.BetaOption = 1.0,
+    trusted: options.TrustedOption = None,
+    known: options.KnownOption = None,
+    half_life: options.HalfLifeOption = None,
     seed: options.SeedOption = 0,
     format: options.FormatOption = Format.TABLE,
     *,
@@ -48,19 +52,24 @@ def replay(
     from reputation.evaluation.replay import replay_logs
     from reputation.files import read_logs, read_truth
     from reputation.files.exclusion import without_raters
+    from reputation.scoring.briefing import Briefing
     from reputation.scoring.offline import define_boards
 
-    check_destinations([report], sources=[file, truth])
+    options.chosen_table({"--history": history, "--half-lives": half_lives})
+    check_destinations([report], sources=[file, truth, trusted, known])
     notes: list[str] = []
     truths = None if truth is None else read_truth(truth, notes.append, reading["encoding"])
+    briefing = Briefing.read(trusted, known, half_life, notes.append, reading["encoding"])
     if file is not None and from_board is None:
         logs = read_logs(file, notify=notes.append, **reading)
-        boards, title = define_boards(logs, as_scale(scale), paper, beta, notes.append), Path(file).name
+        boards = define_boards(logs, as_scale(scale), paper, beta, briefing, notes.append)
+        title = Path(file).name
     elif file is None and from_board is not None:
         if scale or paper or beta != 1:
             raise InputError("a running board is replayed with its own --scale, --paper and --beta")
         log, definition = _read_board(from_board)
-        boards, title = [(without_raters([log], reading["exclude"], notes.append)[0], definition)], from_board
+        (log,) = without_raters([log], reading["exclude"], notes.append)
+        boards, title = briefing.applied([(log, definition)], notes.append), from_board
     else:
         raise InputError("give either a FILE or --from-board NAME")
     attacks = attack or []
@@ -82,8 +91,9 @@ def replay(
 
         ReportableReplay.of(result).write_report(report, "Standard input" if file == "-" else title)
         say(f"wrote {report}")
-    print_table(result.history if history else result.summary, format)
-    print(f"\n{printable(result.conclusion)}") if format is Format.TABLE else say(result.conclusion)
+    print_table(result.history if history else result.half_lives if half_lives else result.summary, format)
+    for conclusion in filter(None, [result.conclusion, result.half_life_conclusion]):
+        print(f"\n{printable(conclusion)}") if format is Format.TABLE else say(conclusion)
 
 
 def _read_board(name: str) -> "tuple[Log, Definition]":

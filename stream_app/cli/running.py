@@ -4,10 +4,11 @@ import signal
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from stream_app.cli.terminal import say
+from stream_app.cli.terminal import progress, say
 
 if TYPE_CHECKING:
     from state.store import Store
+    from stream_app.admin.control import Control
 
 Result = TypeVar("Result")
 
@@ -47,3 +48,16 @@ def look_up(ask: Callable[["Store"], Awaitable[Result]]) -> Result:
             return await ask(store)
 
     return run(connected())
+
+
+def with_control(act: Callable[["Control"], Awaitable[Result]]) -> Result:
+    """Run a command that changes a board, and so waits for its worker."""
+    from stream_app.admin.control import open_control
+    from stream_app.settings import Settings
+
+    async def connected() -> Result:
+        async with open_control(Settings()) as control:
+            return await act(control)
+
+    with progress("Waiting for the worker"):
+        return run(connected())

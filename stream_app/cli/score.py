@@ -39,6 +39,9 @@ def score(
     by: options.ByOption = "item",
     paper: options.PaperOption = False,
     beta: options.BetaOption = 1.0,
+    trusted: options.TrustedOption = None,
+    known: options.KnownOption = None,
+    half_life: options.HalfLifeOption = None,
     format: options.FormatOption = Format.TABLE,
     *,
     reading: "Reading",
@@ -46,15 +49,17 @@ def score(
     """Score a file of ratings, rankings or comparisons with the engine that the stream uses."""
     from reputation.files import read_logs
     from reputation.model.scale import Scale
+    from reputation.scoring.briefing import Briefing
     from reputation.scoring.offline import score_logs
 
     options.chosen_table(
         {"--raters": raters, "--cases": cases, "--pairs": pairs, "--by criterion": by == "criterion"}
     )
     given = None if scale is None else Scale.parse(scale)
+    briefing = Briefing.read(trusted, known, half_life, say, reading["encoding"])
     with progress(f"Scoring {file}"):
         logs = read_logs(file, notify=say, **reading)
-        scores = replace(score_logs(logs, given, method or (), paper, beta), by=by)
+        scores = replace(score_logs(logs, given, method or (), paper, beta, briefing=briefing), by=by)
     for note in scores.notes:
         say(note)
     if cases:

@@ -1,8 +1,8 @@
 """The client itself."""
 
 from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Sequence
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager
-from typing import Any, cast
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, asynccontextmanager
+from typing import TYPE_CHECKING, Any, cast
 from weakref import WeakSet
 
 from redis.exceptions import RedisError
@@ -13,6 +13,7 @@ from reputation.events.types import Event, Id, Ranking, Rating, Retraction, Time
 from reputation.model.admission import encode_event, event_misfit, implied_definition
 from reputation.model.batch import action_of
 from reputation.model.definition import Definition
+from reputation.model.half_life import HalfLife, parse_half_life
 from reputation.model.kinds import KIND_OF
 from reputation.model.scale import Scale
 from state.errors import RebuildingError
@@ -25,6 +26,10 @@ from stream_app.kafka.topics import ensure_topics
 from stream_app.ledger.records import Define
 from stream_app.redis_client import open_store
 from stream_app.settings import Settings
+
+if TYPE_CHECKING:
+    from reputation.files.knowledge import KnownValues
+    from stream_app.admin.control import Control
 
 
 class Client:
@@ -47,24 +52,53 @@ class Client:
         method: str | None = None,
         paper: bool | None = None,
         beta: float | None = None,
+        half_life: HalfLife | None = None,
     ) -> Definition:
         """Make or change a board, and wait until that has taken effect. With no scale, it holds rankings."""
-        from stream_app.admin.control import open_control  # It brings the engine, which producers do without.
-
         given = Scale.parse(scale) if isinstance(scale, str) else scale
-        command = Define(str(board), "ratings" if given else "rankings", given, method, paper, beta)
-        async with open_control(self._settings) as control:
+        seconds = None if half_life is None else parse_half_life(half_life)
+        command = Define(
+            str(board), "ratings" if given else "rankings", given, method, paper, beta, half_life=seconds
+        )
+        async with self._control() as control:
             summary = await control.give(command)
         if summary is None:
             raise InputError(f"board {board!r} was deleted meanwhile")
         self._definitions[summary.board] = summary.definition
         return summary.definition
 
+    async def trust(self, board: Id, *raters: Id | Iterable[Id]) -> list[str]:
+        """Vouch for raters, and wait until that has taken effect. Returns those with nothing there so far."""
+        return await self._trust(board, raters, trusted=True)
+
+    async def untrust(self, board: Id, *raters: Id | Iterable[Id]) -> list[str]:
+        return await self._trust(board, raters, trusted=False)
+
+    async def known(
+        self, board: Id, values: "KnownValues | Iterable[Id]", *, forget: bool = False
+    ) -> list[str]:
+        """Give items their true values, or `forget` them, and wait. Returns those with no rating so far."""
+        from reputation.files.knowledge import known_changes
+        from reputation.files.reading import ignore
+        from stream_app.admin.knowledge import know
+
+        changes = known_changes(str(board), values, forget, ignore)
+        async with self._control() as control:
+            return await know(control, str(board), changes)
+
     async def rate(
-        self, board: Id, rater: Id, item: Id, value: float, *, criterion: Id | None = None, time: Time = None
+        self,
+        board: Id,
+        rater: Id,
+        item: Id,
+        value: float,
+        *,
+        criterion: Id | None = None,
+        weight: float = 1.0,
+        time: Time = None,
     ) -> None:
         """It replaces the rater's earlier rating of the item on that criterion."""
-        await self.send([Rating(rater, item, value, criterion, board=board, time=time)])
+        await self.send([Rating(rater, item, value, criterion, weight, board=board, time=time)])
 
     async def rank(
         self,
@@ -111,11 +145,9 @@ class Client:
 
     async def settle(self) -> None:
         """Wait until the scores include every event sent so far."""
-        from stream_app.admin.control import open_control
-
         await self.flush()
         sent = dict(self._outbox.sent)
-        async with open_control(self._settings) as control:
+        async with self._control() as control:
             await control.settle(sent)
         self._outbox.sent = {board: at for board, at in self._outbox.sent.items() if at != sent.get(board)}
 
@@ -136,6 +168,19 @@ class Client:
 
         self._subscriptions.add(subscription := updates())
         return subscription
+
+    def _control(self) -> "AbstractAsyncContextManager[Control]":
+        from stream_app.admin.control import open_control  # It brings the engine, which producers do without.
+
+        return open_control(self._settings)
+
+    async def _trust(self, board: Id, raters: Iterable[Id | Iterable[Id]], trusted: bool) -> list[str]:
+        from reputation.files.knowledge import ids_of
+        from stream_app.admin.knowledge import trust
+
+        ids = ids_of("rater", *raters)
+        async with self._control() as control:
+            return await trust(control, str(board), ids, trusted)
 
     async def _check_afresh(self, store: Store, board: str, event: Event) -> None:
         """The board may have been made or changed since it was last looked up."""

@@ -1,5 +1,6 @@
 """Reads one board's history back out of the ledger, without writing anything."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -59,10 +60,11 @@ class _History:
             raise InputError(f"there is no board {self._board!r}")
         banned = set(engine.banned(self._board))
         batches = [_without(batch, batch.rater, banned) for batch in self._batches]
+        knowledge = engine.knowledge(self._board)
         if definition.kind == "ratings":
-            return _rating_log(self._board, batches), definition
+            return replace(_rating_log(self._board, batches), knowledge=knowledge), definition
         events: list[Any] = [batch.event(row) for batch in batches for row in range(len(batch))]
-        return RankingLog.of(self._board, events), definition
+        return replace(RankingLog.of(self._board, events), knowledge=knowledge), definition
 
 
 def _rating_log(board: str, batches: list[Batch]) -> RatingLog:

@@ -41,12 +41,27 @@ class Define(_Stored, tag="define"):
     paper: bool | None = None
     beta: float | None = None
     only_if_new: bool = False
+    half_life: float | None = None
+    """In seconds, and 0 turns it off."""
 
 
 class Ban(_Stored, tag="ban"):
     board: str
     rater: str
     banned: bool = True
+
+
+class Trust(_Stored, tag="trust"):
+    board: str
+    raters: list[str]
+    trusted: bool = True
+
+
+class Know(_Stored, tag="know"):
+    """Gives items their true values, or with None forgets them."""
+
+    board: str
+    values: dict[str, float | None]
 
 
 class Delete(_Stored, tag="delete"):
@@ -62,7 +77,7 @@ class Refresh(_Stored, tag="refresh"):
     board: str
 
 
-Command: TypeAlias = Define | Ban | Delete | Refresh
+Command: TypeAlias = Define | Ban | Trust | Know | Delete | Refresh
 
 
 class Round(msgspec.Struct):

@@ -11,8 +11,9 @@ from reputation.errors import InputError
 from reputation.events.rejection import Rejection
 from reputation.methods import METHODS
 from reputation.model.definition import Definition
+from reputation.model.half_life import OFF
 from state.position import Position
-from stream_app.ledger.records import Ban, Command, Define, Delete, Events
+from stream_app.ledger.records import Ban, Command, Define, Delete, Events, Know, Trust
 
 REFUSALS_KEPT = 100
 
@@ -35,6 +36,10 @@ class Replica:
                     self._define(command)
                 case Ban(board, rater, banned):
                     self.engine.ban(board, rater, banned)
+                case Trust(board, raters, trusted):
+                    self.engine.trust(board, raters, trusted)
+                case Know(board, values):
+                    self.engine.know(board, values)
                 case Delete(board, str(item)):
                     self.engine.delete_item(board, item)
                 case Delete(board):
@@ -73,4 +78,6 @@ class Replica:
             raise InputError(f"board {board!r} is new: give it a scale, or say that it holds rankings")
         given = {name: getattr(command, name) for name in Definition.__struct_fields__} | {"kind": kind}
         changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+        if command.half_life == OFF:
+            changes["half_life"] = None
         self.engine.define(board, Definition(**msgspec.structs.asdict(old or Definition()) | changes))

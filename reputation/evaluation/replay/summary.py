@@ -8,19 +8,19 @@ import polars as pl
 
 from reputation.errors import InputError
 from reputation.evaluation.measures import STABILITY, Measure
+from reputation.evaluation.replay.half_lives import HALF_LIFE_COLUMNS, HalfLives
 from reputation.evaluation.replay.resistance import resist
+from reputation.evaluation.replay.trials import STANDARD_ERRORS
 from reputation.evaluation.replay.unfolding import BoardReplay, unfold
 from reputation.files import ANY_BOARD, Truth
 from reputation.methods import METHODS, check_method
 from reputation.model.definition import Definition
 from reputation.model.kinds import KINDS, Kind
 from reputation.model.logs import Log
-from reputation.scoring.offline import merge_notes, some_of
+from reputation.scoring.offline import merge_notes, one_board, some_of
 from reputation.simulation import Attack
 
 MOST_CHECKPOINTS = 1000
-STANDARD_ERRORS = 2.09
-"""Student's t at 95%, for a jackknife over 20 groups."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,6 +35,8 @@ class Replay:
     """A row per board, checkpoint and method."""
     attacks: list[Attack]
     notes: list[str]
+    fading: dict[str, HalfLives]
+    """For each board whose log has a long enough history."""
 
     @property
     def kind(self) -> Kind:
@@ -59,6 +61,28 @@ class Replay:
         )
 
     @property
+    def half_lives(self) -> pl.DataFrame:
+        """A row for each board and each half-life that was tried on it."""
+        return pl.concat(
+            [each.table for each in self.fading.values()] or [pl.DataFrame(schema=HALF_LIFE_COLUMNS)]
+        )
+
+    def half_life(self, board: str | None = None) -> str:
+        """The one to give the board, such as "90d" or "off". Its name is needed if there are several."""
+        tried = one_board({each.log.board: self.fading.get(each.log.board) for each in self.boards}, board)
+        return tried.picked if tried else "off"
+
+    @property
+    def half_life_conclusion(self) -> str:
+        """Empty if none could be tried."""
+        if len(self.boards) == 1 or not self.fading:
+            return "".join(each.conclusion for each in self.fading.values())
+        picks = [f"{each.picked} on {board}" for board, each in self.fading.items() if each.picked != "off"]
+        if not picks:
+            return "On no board does a half-life predict better than none, beyond noise. Leave it off."
+        return f"A half-life predicts better than none, beyond noise: {some_of(picks)}."
+
+    @property
     def conclusion(self) -> str:
         if self.best is None:
             return "The log is too short to compare the methods."
@@ -71,7 +95,7 @@ class Replay:
         return lead + " Its lead over every other method is beyond noise." * (len(value) > 1)
 
     def __repr__(self) -> str:
-        return "\n".join([*self.notes, str(self.summary), self.conclusion])
+        return "\n".join([*self.notes, str(self.summary), self.conclusion, self.half_life_conclusion]).strip()
 
 
 def replay_logs(
@@ -98,7 +122,8 @@ def replay_logs(
     rows = [row for each in replays for row in each.history]
     history = pl.DataFrame(rows, schema_overrides={"time": pl.Float64}).fill_nan(None)
     notes += merge_notes({each.log.board: each.scores.notes for each in replays})
-    return Replay(replays, measure, summary, history, attacks, notes)
+    fading = {each.log.board: tried for each in replays if (tried := HalfLives.of(each.scores))}
+    return Replay(replays, measure, summary, history, attacks, notes, fading)
 
 
 def _check(
@@ -126,18 +151,26 @@ def match_truth(
     boards: Sequence[tuple[Log, Definition]], truths: Mapping[str, Truth]
 ) -> tuple[dict[str, Truth], list[str]]:
     """The truth for each board that has any, and what the user should know of the match."""
-    known, notes, used, off_scale = {}, [], set(), False
+    known, notes, used, off_scale, given = {}, [], set(), False, 0
     for log, definition in boards:
         under = log.board if log.board in truths else ANY_BOARD
         merit = truths[under].merit if under in truths else {}
-        if shared := {name: merit[name] for name in log.items if name in merit}:
+        given += sum(name in merit for name in log.knowledge.known)
+        used |= {(under, name) for name in log.items if name in merit}
+        if shared := {
+            name: merit[name] for name in log.items if name in merit and name not in log.knowledge.known
+        }:
             known[log.board] = Truth(shared, truths[under].ranked)
-            used |= {(under, name) for name in shared}
             if (scale := definition.scale) and not truths[under].ranked:
                 gap = np.abs(np.array(list(shared.values())) - (scale.low + scale.high) / 2)
                 off_scale |= bool(gap.max() > scale.width)
     if not known:
-        raise InputError("the truth file names none of the log's items, on the same board")
+        raise InputError(
+            "the truth file names none of the log's items, on the same board"
+            + ", but for known ones" * bool(given)
+        )
+    if given:
+        notes.append(f"items left out of the truth, as their values are known to the scores: {given:,}")
     if missing := [log.board for log, _ in boards if log.board not in known]:
         notes.append(f"left out the boards that have no truth: {some_of(missing)}")
     if unused := sum(len(truth.merit) for truth in truths.values()) - len(used):

@@ -9,6 +9,7 @@ SECTIONS = (
     methods.comparison,
     methods.over_time,
     methods.by_board,
+    methods.half_lives,
     movers.leaders,
     movers.items,
     movers.reputations,

@@ -14,13 +14,28 @@ from reputation.evaluation.replay import Replay
 from reputation.evaluation.report.section import Exhibit, Section
 from reputation.simulation import Attack
 
-MOST_BOARDS = 50
+MOST_BOARDS, MOST_BOARDS_WITH_HALF_LIVES = 50, 5
 ATTACKS = {
     Attack.RANDOM: "Spammers give a fifth of all ratings, at random.",
     Attack.EXTREME: "Spammers give a fifth of all ratings, at either end of the scale.",
     Attack.BRIGADE: "New accounts rush to bury up to ten well-liked items, one for every two honest raters.",
     Attack.RING: "Twenty accounts bury the same items, each hiding behind twenty agreeable ratings.",
 }
+
+
+def half_lives(replay: Replay) -> Section | None:
+    if not replay.fading:
+        return None
+    table = replay.half_lives if len(replay.boards) > 1 else replay.half_lives.drop("board")
+    glossary = {
+        "forecast_error": "how far an item's running average is from the judgement that it gets next.",
+        "gain": "how much lower that is than with no half-life.",
+        "noise": "the gain that chance could make, at 95% confidence.",
+    }
+    tables = [Exhibit(table)] * (len(replay.fading) <= MOST_BOARDS_WITH_HALF_LIVES)
+    return Section(
+        "Should old judgements fade?", replay.half_life_conclusion, tables=tables, glossary=glossary
+    )
 
 
 def comparison(replay: Replay) -> Section:

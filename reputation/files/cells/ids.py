@@ -17,6 +17,7 @@ from reputation.events.types import Id
 from reputation.files.cells.buffer import Buffer
 from reputation.files.cells.numbers import as_numbers
 from reputation.files.cells.types import as_text
+from reputation.files.cells.values import is_missing
 from reputation.files.sheet import Notify, Sheet, listed, quoted, trimmed
 from reputation.kernels.arrays import Ints, objects
 from reputation.kernels.packed_ids import END, PackedIds
@@ -72,18 +73,22 @@ def as_optional(
     cells: Numbering, name: str, field: Field, sheet: Sheet, line: Ints, notify: Notify
 ) -> NDArray[Any]:
     """The column of an optional field, checked as the stream checks it. An empty cell takes the default."""
-    written = as_ids(cells, name, sheet, line, "", notify)
+    is_number = np.dtype(field.column.dtype).kind == "f"
+    written = as_ids(cells, name, sheet, line, "", (lambda note: None) if is_number else notify)
     first_line = line[np.maximum.accumulate(written.number).searchsorted(np.arange(len(written.names)))]
     read: list[Any] = list(written.names)
     if get_args(field.type)[0] == Id | None:  # `as_ids` has checked them.
         return objects([each or field.default for each in read]).take(written.number)
-    if np.dtype(field.column.dtype).kind == "f":
-        filled = pl.Series(written.names).replace("", "0")
-        read = as_numbers(filled, name, sheet, pl.Series(first_line)).tolist()
+    if is_number:
+        missing = is_missing(filled := pl.Series(written.names))
+        numbers = as_numbers(filled.set(missing, "0"), name, sheet, pl.Series(first_line))
+        read = pl.Series(numbers).set(missing, None).to_list()
     values = []
     for cell, value, where in zip(written.names, read, first_line, strict=True):
         try:
-            values.append(msgspec.convert(value, field.type, strict=False) if cell else field.default)
+            values.append(
+                msgspec.convert(value, field.type, strict=False) if value not in ("", None) else field.default
+            )
         except msgspec.ValidationError as error:
             raise sheet.error(where, f"the {name} {quoted(cell)} cannot be used: {error}") from None
     return field.array(values).take(written.number)

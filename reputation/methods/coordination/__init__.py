@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reputation.kernels.arrays import Floats, Ints, Singles
+from reputation.kernels.arrays import Floats, Ints, Mask, Singles
 from reputation.methods.constants import FLAGGED_FROM
 from reputation.methods.coordination.audiences import audiences_of, without
 from reputation.methods.coordination.bursts import find_bursts
@@ -42,9 +42,9 @@ class Suspicions(NamedTuple):
     """Per item, as in `Audiences`."""
 
 
-def search(poll: Poll, favourites: bool = False) -> Suspicions:
-    """Among `favourites`, naming the same items is an opinion, so there are no rings."""
-    votes, audiences = poll.votes, audiences_of(poll)
+def search(poll: Poll, weight: Singles | None = None, favourites: bool = False) -> Suspicions:
+    """`weight` is per vote. Among `favourites`, naming the same items is an opinion and makes no ring."""
+    votes, audiences = poll.votes, audiences_of(poll, weight)
     leader = np.arange(len(votes.experience))
     panels = find_panels(votes, audiences, leader)
     audiences = without(audiences, votes, panels)  # Or those who differ from a panel would seem to push.
@@ -60,9 +60,12 @@ def search(poll: Poll, favourites: bool = False) -> Suspicions:
 
 
 class Coordination:
-    def __init__(self, poll: Poll, found: Suspicions | None = None) -> None:
-        """Unless what was `found` is given, the poll is searched as a whole."""
-        searches, leader, self._crews, self._total, average = found or search(poll)
+    def __init__(self, poll: Poll, found: Suspicions, trusted: Mask) -> None:
+        """Whatever was `found` of the `trusted` raters is dropped."""
+        searches, leader, self._crews, self._total, average = found
+        if trusted.any():
+            self._crews.evidence[trusted] = self._crews.member[trusted] = 0
+            searches = {kind: held * ~trusted.take(poll.votes.rater) for kind, held in searches.items()}
         self._poll = poll
         self.findings = findings = Findings.of(poll, searches, leader, average)
         self.kept = np.ones(len(poll.vote), np.float32)

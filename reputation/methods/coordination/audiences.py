@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reputation.kernels.arrays import Floats, Ints, Records, Singles
-from reputation.kernels.compiled import compiled, in_place, prefetch
+from reputation.kernels.compiled import compiled, in_place, inlined, prefetch
 from reputation.methods.constants import IMAGINED_VARIANCE
 from reputation.methods.votes import AHEAD, Poll, Votes, per_item, sort_by, span
 
@@ -18,10 +18,14 @@ class Audiences(NamedTuple):
 
     start: Ints
     seats: Records
+    weight: Singles
+    """Per vote, and at most 1. It is empty if all count alike, so read it with `weight_of`."""
+    cast: Floats
+    """Per rater: their share of the board's weight."""
     total: Floats
     squares: Floats
     average: Floats
-    """Per item: the sums of its levels and of their squares, and their Bayesian average."""
+    """Per item: the plain sums of its levels and of their squares, and their weighted Bayesian average."""
     centre: float
     strength: float
     """What the averages are drawn towards, and how many votes it counts for."""
@@ -29,14 +33,25 @@ class Audiences(NamedTuple):
     """Of a vote about its item's mean."""
 
 
-def audiences_of(poll: Poll) -> Audiences:
+def audiences_of(poll: Poll, weight: Singles | None = None) -> Audiences:
     start, place = sort_by(poll.item, poll.votes.n_items)
     seats, sums = np.empty(len(place), SEAT), np.zeros((poll.votes.n_items, 2))
     _seat(poll, poll.votes.experience, place, seats, sums)
     if (poll.time[1:] < poll.time[:-1]).any():
         _sort_by_time(start, seats)
     total, squares = sums.T.copy()
-    return Audiences(start, seats, total, squares, *_averages(np.diff(start), total, squares))
+    if weight is None:
+        cast, weight = poll.votes.experience.astype(float), np.zeros(0, np.float32)
+        averages = _averages(np.diff(start), total, squares)
+    else:
+        cast, weight = np.add.reduceat(weight, poll.votes.start[:-1], dtype=float), weight.clip(max=1)
+        averages = _weighted_averages(poll.votes, weight)
+    return Audiences(start, seats, weight, cast / cast.sum(), total, squares, *averages)
+
+
+@inlined
+def weight_of(audiences: Audiences, vote: int) -> float:
+    return np.float64(audiences.weight[vote]) if len(audiences.weight) else 1.0
 
 
 def without(audiences: Audiences, votes: Votes, held: Singles) -> Audiences:
@@ -44,8 +59,12 @@ def without(audiences: Audiences, votes: Votes, held: Singles) -> Audiences:
     if not held.any():
         return audiences
     kept = (1 - held).clip(1e-3)
-    sums = (per_item(votes, kept * votes.level**power) for power in range(3))
-    return Audiences(*audiences[:4], *_averages(*sums))
+    weight = kept * audiences.weight if len(audiences.weight) else kept
+    return Audiences(*audiences[:6], *_weighted_averages(votes, weight))
+
+
+def _weighted_averages(votes: Votes, weight: Singles) -> tuple[Floats, float, float, float]:
+    return _averages(*(per_item(votes, weight * votes.level**power) for power in range(3)))
 
 
 def _averages(count: Floats | Ints, total: Floats, squares: Floats) -> tuple[Floats, float, float, float]:

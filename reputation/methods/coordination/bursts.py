@@ -3,7 +3,7 @@
 A *push* is a vote on one side of its item's average. A window of time is expected to hold the same share of
 the item's pushes as of its other votes, so a rush of people who differ is no burst. It is also expected to
 be as busy as the windows beside it, so a lasting change is none. New accounts' pushes are counted apart as
-well, which is all there is to go on where votes have no times.
+well, which is all there is to go on where votes have no times. Votes are counted by their weights.
 """
 
 import math
@@ -15,7 +15,7 @@ from reputation.kernels.arrays import Floats, Ints, Records, Singles
 from reputation.kernels.compiled import in_place, inlined
 from reputation.methods import constants
 from reputation.methods.constants import BURST_WIDTHS, FEWEST_TO_FLAG, FEWEST_TOGETHER
-from reputation.methods.coordination.audiences import Audiences
+from reputation.methods.coordination.audiences import Audiences, weight_of
 from reputation.methods.statistics import excess_count, ramp
 from reputation.methods.votes import span
 from reputation.model.snapshot import UNDATED
@@ -45,7 +45,9 @@ class _Scratch(NamedTuple):
     seat: Ints
     time: Floats
     """Of each push."""
-    others: Ints
+    pushed: Floats
+    """Before each push: how many there are."""
+    others: Floats
     """Before each seat: how many votes do not push, among the accounts that are searched."""
     searched: Ints
     """Per seat: whether it is in a window that has been judged."""
@@ -62,23 +64,25 @@ def find_bursts(audiences: Audiences) -> Singles:
     scratch = _Scratch(
         np.empty(room, np.int64),
         np.empty(room),
-        np.empty(room, np.int64),
+        np.empty(room),
+        np.empty(room),
         np.empty(room, np.uint8),
         np.empty(room, _WINDOW),
     )
-    _search(audiences, _Board(clustering, new / len(seats), latest), scratch, held)
+    _search(audiences, _Board(clustering, new, latest), scratch, held)
     return held
 
 
 @in_place
-def _survey(audiences: Audiences, close: Floats) -> tuple[int, float]:
-    """Each item's share of pairs of votes within each width; the votes by new accounts; and the last time."""
-    new, latest = 0, UNDATED
+def _survey(audiences: Audiences, close: Floats) -> tuple[float, float]:
+    """Each item's share of pairs of votes within each width; new accounts' share; and the last time."""
+    new, total, latest = 0.0, 0.0, UNDATED
     for item in range(len(close)):
         seats = audiences.seats[span(audiences.start, item)]
         latest = max(latest, seats[-1].time)
         for seat in range(len(seats)):
-            new += seats[seat].experience < FEWEST_TO_FLAG
+            weight = weight_of(audiences, seats[seat].vote)
+            new, total = new + weight * (seats[seat].experience < FEWEST_TO_FLAG), total + weight
         if len(seats) < FEWEST_TOGETHER:
             continue
         for width in range(len(BURST_WIDTHS)):
@@ -88,7 +92,7 @@ def _survey(audiences: Audiences, close: Floats) -> tuple[int, float]:
                     earliest += 1
                 pairs += seat - earliest
             close[item, width] = 2 * pairs / (len(seats) * (len(seats) - 1))
-    return new, latest
+    return new / total, latest
 
 
 @in_place
@@ -130,29 +134,39 @@ def _strongest(
 
 
 @in_place
-def _list_pushes(audiences: Audiences, item: int, search: _Search, scratch: _Scratch) -> tuple[int, int, int]:
+def _list_pushes(
+    audiences: Audiences, item: int, search: _Search, scratch: _Scratch
+) -> tuple[int, float, float]:
     """Returns how many pushes are listed, how many there are by any account, and how many other votes."""
     seats = audiences.seats[span(audiences.start, item)]
     bar = search.side * audiences.average[item] + search.depth * audiences.deviation + 1e-6
-    listed = pushes = others = 0
+    listed, pushes, rest, others = 0, 0.0, 0.0, 0.0
+    scratch.pushed[0] = 0
     for seat in range(len(seats)):
         pushing, fresh = search.side * seats[seat].level > bar, not scratch.searched[seat]
         eligible = (seats[seat].experience < FEWEST_TO_FLAG) | (not search.new_only)
         scratch.seat[listed], scratch.time[listed], scratch.others[seat] = seat, seats[seat].time, others
+        weight = weight_of(audiences, seats[seat].vote)
+        scratch.pushed[listed + 1] = scratch.pushed[listed] + weight
         listed += pushing & eligible & fresh
-        pushes += pushing
-        others += eligible & (not pushing)
+        pushes, rest = pushes + weight * pushing, rest + weight * (not pushing)
+        others += weight * (eligible & (not pushing))
     scratch.others[len(seats)] = others
-    return listed, pushes, len(seats) - pushes
+    return listed, pushes, rest
 
 
 @in_place
 def _scan(
-    seats: Records, search: _Search, counts: tuple[int, int, int], item: int, board: _Board, scratch: _Scratch
+    seats: Records,
+    search: _Search,
+    counts: tuple[int, float, float],
+    item: int,
+    board: _Board,
+    scratch: _Scratch,
 ) -> int:
     """List the windows that hold too many pushes, the strongest of any that overlap, and say how many."""
     (listed, pushes, others), width = counts, BURST_WIDTHS[search.width]
-    time, times = scratch.time[:listed], seats["time"]
+    time, times, pushed = scratch.time[:listed], seats["time"], scratch.pushed
     born = times[min(_rank(times, UNDATED + 1), len(times) - 1)]
     usual = max(width / max(board.latest - born, constants.DAY, width), board.clustering[item, search.width])
     found = end = 0
@@ -163,7 +177,7 @@ def _scan(
             continue
         while end < listed and time[end] <= time[first] + width:
             end += 1
-        count = end - first
+        count = pushed[end] - pushed[first]
         share = (usual if time[first] > UNDATED else 1.0) * (board.new if search.new_only else 1.0)
         if count * (1 - share) <= constants.SURGE * (pushes - count + 1) * share:
             continue
@@ -171,14 +185,11 @@ def _scan(
         inside -= scratch.others[_rank(times, time[first])]
         # Few votes may lie outside the window, so their share of pushes is taken at its upper bound.
         by_others = inside * (pushes - count + 3) / (others - inside + 1)
-        before, after = (
-            first - _rank(time, time[first] - 2 * width),
-            _rank(time, time[first] + 3 * width) - end,
-        )
+        before = pushed[first] - pushed[_rank(time, time[first] - 2 * width)]
+        after = pushed[_rank(time, time[first] + 3 * width)] - pushed[end]
         expected = max((pushes - count + 1) * share / (1 - share), by_others, before / 2, after / 2)
-        evidence = excess_count(count, constants.SURGE * expected + constants.CHANCE_ARRIVALS) - math.log(
-            listed
-        )
+        evidence = excess_count(count, constants.SURGE * expected + constants.CHANCE_ARRIVALS)
+        evidence -= math.log(max(pushed[listed], 1))
         overlaps = found > 0 and first < scratch.windows[found - 1].end
         if evidence > (scratch.windows[found - 1].evidence if overlaps else constants.EVIDENCE_RAMP[0]):
             found += not overlaps
@@ -191,13 +202,14 @@ def _scan(
 def _average_outside(audiences: Audiences, item: int, windows: Records, scratch: _Scratch) -> float:
     """An item's Bayesian average, without the pushes in some windows."""
     seats = audiences.seats[span(audiences.start, item)]
-    total, count = (
-        audiences.total[item] + audiences.strength * audiences.centre,
-        len(seats) + audiences.strength,
-    )
+    total, count = audiences.strength * audiences.centre, audiences.strength
+    for seat in range(len(seats)):
+        weight = weight_of(audiences, seats[seat].vote)
+        total, count = total + weight * seats[seat].level, count + weight
     for window in windows:
         for seat in scratch.seat[window.first : window.end]:
-            total, count = total - seats[seat].level, count - 1
+            weight = weight_of(audiences, seats[seat].vote)
+            total, count = total - weight * seats[seat].level, count - weight
     return float(total / count)
 
 
@@ -208,14 +220,16 @@ def _hold(
     """Leave a window its expected pushes and one more, unless the item's other votes bear it out."""
     seats = audiences.seats[span(audiences.start, item)]
     pushes, total = scratch.seat[window.first : window.end], 0.0
+    count = scratch.pushed[window.end] - scratch.pushed[window.first]
     for seat in pushes:
-        total += seats[seat].level
-    gap = total / len(pushes) - rest
-    later, followed = FEWEST_TOGETHER + constants.CONFIRMERS * len(pushes), 0.0
+        total += weight_of(audiences, seats[seat].vote) * seats[seat].level
+    gap = total / count - rest
+    later, followed = FEWEST_TOGETHER + constants.CONFIRMERS * count, 0.0
     for seat in range(pushes[-1] + 1, min(pushes[-1] + 1 + 10 * len(pushes), len(seats))):
         weight = (1 - held[seats[seat].vote]) * (seats[seat].time > seats[pushes[-1]].time)
+        weight *= weight_of(audiences, seats[seat].vote)
         later, followed = later + weight, followed + weight * (seats[seat].level - rest)
-    share = ramp(window.evidence, constants.EVIDENCE_RAMP) * max(1 - (window.expected + 1) / len(pushes), 0)
+    share = ramp(window.evidence, constants.EVIDENCE_RAMP) * max(1 - (window.expected + 1) / count, 0)
     share *= ramp(abs(gap) / audiences.deviation, constants.STRAY_RAMP)
     share *= 1 - ramp(followed / later * gap / (gap * gap + 1e-12), constants.CONFIRMATION_RAMP)
     for seat in pushes:

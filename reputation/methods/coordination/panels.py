@@ -49,7 +49,7 @@ def _judge_clusters(
     start, place = sort_by(number.astype(np.int32), len(first))
     sureness = _shared_errors(votes, audiences, start, judges[np.argsort(place)])[number]
     company = np.bincount(number, membership)[number] - membership
-    cast = np.bincount(number, votes.experience[judges])[number] / len(votes.item)
+    cast = np.bincount(number, audiences.cast[judges]).astype(float)[number]
     return judges, judges[first[number]], membership * sureness * company / (1 + company), cast
 
 

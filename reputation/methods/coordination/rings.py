@@ -100,7 +100,8 @@ def _search(
         if strength > 0:
             members = scratch.members[: _list_members(holders, scratch.listed[:n_targets], pushes, scratch)]
             scratch.listed[n_targets] = seed
-            _hold(votes, members, scratch.listed[: n_targets + 1], strength, pushes, scratch, held, leader)
+            strength *= 1 - ramp(_share_cast(members, audiences), constants.MAJORITY_RAMP)
+            _hold(members, scratch.listed[: n_targets + 1], strength, pushes, scratch, held, leader)
 
 
 @inlined
@@ -233,8 +234,15 @@ def _list_members(holders: Ints, targets: Ints, pushes: Pushes, scratch: _Scratc
 
 
 @inlined
+def _share_cast(members: Ints, audiences: Audiences) -> float:
+    cast = 0.0
+    for member in members:
+        cast += audiences.cast[member]
+    return cast
+
+
+@inlined
 def _hold(
-    votes: Votes,
     members: Ints,
     targets: Ints,
     strength: float,
@@ -244,14 +252,11 @@ def _hold(
     leader: Ints,
 ) -> None:
     """On each target, the members keep one vote between them."""
-    cast = 0
     for push in targets:
         scratch.targets[push].members = 0
     for member in members:
-        cast += votes.experience[member]
         for push in pushes.push[span(pushes.start, member)]:
             scratch.targets[push].members += scratch.targets[push].members >= 0
-    strength *= 1 - ramp(cast / len(held), constants.MAJORITY_RAMP)
     if len(members) >= FEWEST_TOGETHER and strength > 0:
         for member in members:
             join(members[0], member, leader)

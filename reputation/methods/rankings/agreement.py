@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reputation.kernels.arrays import Floats, Ints, Mask
+from reputation.kernels.arrays import Floats, Ints, Mask, Singles
 from reputation.kernels.compiled import in_place, inlined
 from reputation.methods.fit import Flag
 from reputation.methods.positions import position
@@ -23,8 +23,10 @@ FEWEST_COMPARISONS = 4
 class Agreement:
     """Correlates a rater's places with the items' scores, both taken about the mean of each list."""
 
-    def __init__(self, rankings: Rankings) -> None:
-        self._lists, self._level, self._tells = rankings, levels(rankings), tells(rankings)
+    def __init__(self, rankings: Rankings, fresh: Singles | None = None) -> None:
+        """An old list may have been right in its day, so it is evidence only as far as it is `fresh`."""
+        self._lists, self._level = rankings, levels(rankings)
+        self._tells = tells(rankings) * (np.float32(1) if fresh is None else fresh)
         comparisons = (np.diff(rankings.start) - (unlisted(rankings) == 0)) * self._tells
         self.comparisons = np.bincount(rankings.rater, comparisons, rankings.n_raters).astype(float)
         """Per rater: a list of n items makes n - 1, a top-k list k, and a list that is one tie none."""
@@ -90,7 +92,14 @@ def _last_level(length: int, n_items: int) -> float:
 
 @in_place
 def _add_products(
-    start: Ints, item: Ints, rater: Ints, below: Mask, tells: Mask, level: Floats, score: Floats, sums: Floats
+    start: Ints,
+    item: Ints,
+    rater: Ints,
+    below: Mask,
+    tells: Singles,
+    level: Floats,
+    score: Floats,
+    sums: Floats,
 ) -> None:
     """The scores sum to 0, so those of a list's unlisted items follow from those of the listed."""
     board_squares = 0.0
@@ -112,6 +121,8 @@ def _add_products(
             last_place = (_last_level(length, len(score)) - 0.5) * stretch
             product -= last_place * total
             place_squares += (len(score) - length) * last_place**2
-        sums[rater[each], 0] += product
-        sums[rater[each], 1] += place_squares
-        sums[rater[each], 2] += board_squares if below[each] else score_squares - total**2 / length
+        sums[rater[each], 0] += tells[each] * product
+        sums[rater[each], 1] += tells[each] * place_squares
+        sums[rater[each], 2] += tells[each] * (
+            board_squares if below[each] else score_squares - total**2 / length
+        )

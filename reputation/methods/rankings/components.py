@@ -83,8 +83,12 @@ class Components:
             of_list = of_item[rankings.item[rankings.start[:-1]]].astype(np.int64)
             idle = np.flatnonzero(rankings.rater_count == 0)  # They stay, in the first component.
             keys, rater = np.unique(np.append(of_list * n_raters + rater, idle), return_inverse=True)
+        account = keys % n_raters
         lists = replace(
-            rankings, rater_key=keys % n_raters, rater=rater[: len(rankings.rater)].astype(np.int32)
+            rankings,
+            rater_key=account,
+            rater=rater[: len(rankings.rater)].astype(np.int32),
+            rater_attributes={name: each[account] for name, each in rankings.rater_attributes.items()},
         )
         return cls(lists, Grouping(of_item, count), Grouping(keys // n_raters, count))
 

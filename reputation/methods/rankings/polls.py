@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reputation.kernels.arrays import Floats, Ints, Mask, renumber
+from reputation.kernels.arrays import Floats, Ints, Mask, Singles, renumber
 from reputation.kernels.compiled import in_place, prefetch
 from reputation.methods.coordination import Suspicions, search
 from reputation.methods.coordination.crews import Crews
@@ -35,13 +35,13 @@ def poll_rankings(lists: Rankings) -> tuple[Poll, Ints]:
     return poll_of(rater[:n_votes], item[:n_votes], level, time[:n_votes], step, ranked=True), vote
 
 
-def search_components(poll: Poll, components: Components) -> Suspicions:
+def search_components(poll: Poll, components: Components, weight: Singles | None) -> Suspicions:
     """What is usual differs between components, so each is searched alone. Its votes are one run."""
     lists, raters = components.lists, components.raters
     n_lists = raters.total(lists.rater_count)
     n_entries = components.items.total(lists.item_count)
     if len(n_entries) == 1 and n_entries[0] >= FEWEST_TO_SEARCH:
-        return search(poll, favourites=bool(unlisted(lists).any()))
+        return search(poll, weight, favourites=bool(unlisted(lists).any()))
     held = {kind: np.zeros(len(poll.vote), np.float32) for kind in SEARCHES}
     leader, crews = np.arange(lists.n_raters), Crews(held["crew"], *np.zeros((2, lists.n_raters)))
     total, average = np.zeros((2, lists.n_items))
@@ -50,7 +50,8 @@ def search_components(poll: Poll, components: Components) -> Suspicions:
         own, votes = slice(*first[each : each + 2]), slice(*poll.votes.start[first[each : each + 2]])
         (items, item), step = renumber(poll.item[votes]), _step(n_entries[each], n_lists[each])
         rater = poll.rater[votes] - own.start
-        found = search(poll_of(rater, item, poll.level[votes], poll.time[votes], step, ranked=True))
+        part = poll_of(rater, item, poll.level[votes], poll.time[votes], step, ranked=True)
+        found = search(part, None if weight is None else weight[votes])
         for kind, share in found.held.items():
             held[kind][votes] = share
         leader[own], total[items], average[items] = found.leader + own.start, found.total, found.average

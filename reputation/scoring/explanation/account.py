@@ -11,12 +11,15 @@ from reputation.model.scale import Scale
 from reputation.scoring.explanation.evidence import DISCOUNTED_BELOW, bar_count
 from reputation.scoring.rows import ItemRow, RaterRow
 
-Cause: TypeAlias = Literal["trust", "leaning", "criteria", "thin_evidence", "method"]
+Cause: TypeAlias = Literal[
+    "weight", "age", "trust", "leaning", "criteria", "thin_evidence", "anchors", "known", "method"
+]
 
 ROUNDING = 2.5
 """In last decimal places: what rounding the mean, the score and three steps can lose."""
 MARKED_LEANING = 0.04
 FEW_RATINGS = 5
+FADED_BELOW = 0.9
 TRUSTED_SHOWN = 3
 
 FLAG_MEANINGS = {
@@ -87,6 +90,10 @@ class Dossier(NamedTuple):
     merged: Any = None
     """On a board with criteria."""
 
+    def informed(self, field: str, default: float = 0.0) -> float:
+        """One of the record's fields that only some boards have."""
+        return float(self.record[field]) if field in self.record.dtype.names else default
+
 
 def explain(dossier: Dossier) -> Explanation:
     scale, item = dossier.scale, dossier.item
@@ -96,10 +103,11 @@ def explain(dossier: Dossier) -> Explanation:
     summary = _summary(dossier, scale, mean) if scale else _ranking_summary(dossier, mean)
     if not any(reason.cause == "trust" for reason in reasons):
         summary = f"{summary} {_discounting(dossier)}".strip()
+    summary = " ".join([summary, *_knowledge(dossier)])
     of_votes = Scale(scale.low, scale.high) if scale and dossier.merged is not None else scale
     witnesses = [
-        Witness(rater.rater, _step_value(level, of_votes), weight, _why(rater, weight, scale))
-        for (_, level, weight), rater in zip(dossier.witnesses.tolist(), dossier.raters, strict=True)
+        Witness(rater.rater, _step_value(level, of_votes), weight, _why(rater, weight, scale, *prior))
+        for (_, level, weight, *prior), rater in zip(dossier.witnesses.tolist(), dossier.raters, strict=True)
     ]
     witnesses = list({each.rater: each for each in witnesses}.values())  # One may have ranked it often.
     return Explanation(
@@ -157,7 +165,8 @@ def _ranking_summary(dossier: Dossier, mean: float) -> str:
         f"In the {counted(dossier.item.count, 'ranking')} naming it, it came above {mean:.0%} of the others"
     )
     if f"{trusted:.0%}" != f"{mean:.0%}":
-        text += f", or {trusted:.0%} when reliable raters count for more"
+        recent = " and recent rankings" * bool(dossier.informed("fading"))
+        text += f", or {trusted:.0%} when reliable raters{recent} count for more"
     text += f". Its score puts it {abs(score):.2f} standard deviations {'below' if score < 0 else 'above'} "
     rate = dossier.item.win_rate
     odds = "" if rate is None else f" It would win {rate:.0%} of its votes against them."
@@ -179,24 +188,62 @@ def _reasons(dossier: Dossier, scale: Scale, mean: float) -> list[Reason]:
 
 
 def _causes(dossier: Dossier, scale: Scale, mean: float) -> Iterator[tuple[Cause, float, str]]:
-    trust, leaning = (float(dossier.record[name]) * scale.width for name in ("trust", "leaning"))
-    side, mood = "higher" if trust > 0 else "lower", "harsh" if leaning > 0 else "generous"
-    yield "trust", trust, f"The more reliable raters gave it {side} ratings. {_discounting(dossier)}".strip()
+    if dossier.item.known and dossier.informed("correction"):
+        yield "known", dossier.item.score - mean, "Its true value is known, and is its score."
+        return
+    fields = "weighting", "fading", "trust", "leaning", "correction"
+    weighting, fading, weighed, leaning, correction = (
+        dossier.informed(each) * scale.width for each in fields
+    )
+    trust, mood = weighed - weighting - fading, "harsh" if leaning > 0 else "generous"
+    yield "weight", weighting, f"The ratings that were given more weight are {_side(weighting)}."
+    yield "age", fading, f"Its recent ratings are {_side(fading)}, and old ones fade."
+    yield (
+        "trust",
+        trust,
+        f"The more reliable raters gave it {_side(trust)} ratings. {_discounting(dossier)}".strip(),
+    )
+    which = "it and other items" if dossier.informed("trusted") else "items like it"
+    yield (
+        "anchors",
+        correction,
+        f"Trusted raters or known values put {which} {_side(correction)} than the crowd does.",
+    )
     yield "leaning", leaning, f"Its raters tend to be {mood}, and the score allows for that."
     merging = 0.0 if dossier.merged is None else float(dossier.merged["merging"]) * scale.width
     yield "criteria", merging, "Each rater counts once, and the score allows for how hard its criteria are."
-    adjusted = mean + trust + leaning + merging
+    adjusted = mean + weighed + leaning + merging
     # `doubt` is only an estimate of the pull, so it bounds the step rather than setting it.
     furthest = min(2 * float(dossier.record["doubt"]), 1) * (dossier.centre - adjusted)
-    pull = sorted([0, dossier.item.score - adjusted, furthest])[1]
+    pull = sorted([0, dossier.item.score - correction - adjusted, furthest])[1]
     typical, ratings = f"{dossier.centre:.{decimals(scale)}f}", counted(dossier.item.count, "rating")
     if dossier.merged is not None:
         ratings = counted(int(dossier.merged["raters"]), "rater")
+    elif worth := _worth(dossier):
+        ratings = f"the weight of {worth}"
     yield (
         "thin_evidence",
         pull,
         f"With {ratings} to go on, it is drawn towards the board's typical {typical}.",
     )
+
+
+def _side(effect: float) -> str:
+    return "higher" if effect > 0 else "lower"
+
+
+def _knowledge(dossier: Dossier) -> Iterator[str]:
+    noun = "rating" if dossier.scale else "ranking"
+    if worth := _worth(dossier):
+        yield f"By {'weight and ' * bool(dossier.scale)}age, its {noun}s count as {worth}."
+    if trusted := int(dossier.informed("trusted")):
+        yield f"Trusted raters gave {trusted:,} of its {counted(dossier.item.count, noun)}."
+
+
+def _worth(dossier: Dossier) -> str:
+    """What its judgements count as, unless that is their number."""
+    worth, noun = dossier.informed("worth", dossier.item.count), "rating" if dossier.scale else "ranking"
+    return "" if abs(worth - dossier.item.count) < 0.05 else f"{worth:,.1f} ordinary {noun}s"
 
 
 def _discounting(dossier: Dossier) -> str:
@@ -211,7 +258,15 @@ def _discounting(dossier: Dossier) -> str:
     return told and f"Of its {counted(dossier.item.count, 'rating' if dossier.scale else 'ranking')}, {told}."
 
 
-def _why(rater: RaterRow, weight: float, scale: Scale | None) -> str:
+def _why(rater: RaterRow, weight: float, scale: Scale | None, given: float = 1.0, fresh: float = 1.0) -> str:
+    told = [f"given a weight of {given:.2g}"] * (abs(given - 1) > 0.005)
+    told += [f"faded to {fresh:.0%} with age"] * (fresh < FADED_BELOW)
+    return "; ".join([*told, _record(rater, weight / (given * fresh) if told else weight, scale)])
+
+
+def _record(rater: RaterRow, weight: float, scale: Scale | None) -> str:
+    if rater.trusted:
+        return "a trusted rater"
     if rater.flags:
         meanings = "; ".join(FLAG_MEANINGS.get(flag, flag) for flag in rater.flags)
         return f"{meanings} (group {rater.group})" if rater.group else meanings

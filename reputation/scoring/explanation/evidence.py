@@ -37,8 +37,17 @@ MERGED = np.dtype(  # Per item, on a board with criteria
         ("merging", "<f4"),  # What it adds to count each rater once, and to allow for the criteria's ease
     ]
 )
+INFORMED = [  # These follow an item's fields, on a board where the platform has said more than the ratings.
+    ("weighting", "<f4"),  # What the given weights add to the mean, as part of `trust`
+    ("fading", "<f4"),  # What age then adds, likewise
+    ("worth", "<f4"),  # How many ordinary, new ratings they count for
+    ("correction", "<f4"),  # What the trusted raters and known values add
+    ("trusted", "<u4"),
+]
 BAR = np.dtype([("place", "u1"), ("count", "<u4"), ("weight", "<f4")])
 WITNESS = np.dtype([("rater", "<u4"), ("level", "<f4"), ("weight", "<f4")])
+PRIOR = [("given", "<f4"), ("fresh", "<f4")]
+"""These follow a witness's fields, on such a board."""
 TARGET = np.dtype([("group", "<u4"), ("item", "<u4"), ("count", "<u4"), ("level", "<f4")])
 
 

@@ -11,6 +11,7 @@ from reputation.methods.rankings.tiers import levels
 from reputation.model.snapshot import Rankings, Ratings
 from reputation.scoring.explanation import evidence
 from reputation.scoring.explanation.evidence import DISCOUNTED_BELOW, WITNESSES, Evidence
+from reputation.scoring.explanation.informed import with_knowledge
 from reputation.scoring.passes import Verdict
 
 INTERVAL_DEVIATIONS = 3.29
@@ -49,19 +50,25 @@ def gather_evidence(snapshot: Ratings | Rankings, votes: Judgements, verdict: Ve
     weight = fit.weights(votes.rater)
     items, bars, witnesses = _sum_up(snapshot, votes, weight, verdict)
     merged = None
-    if snapshot.by_criterion is not None:
+    if snapshot.kind == "ratings" and snapshot.by_criterion is not None:
         merged = np.zeros(len(items), evidence.MERGED)
         merged["raters"], by_vote, ratings = snapshot.item_count, items, snapshot.by_criterion
-        items, bars, _ = _sum_up(ratings, judgements_of(ratings), weight[ratings.vote], verdict)
+        items, bars, _ = _sum_up(ratings, judgements_of(ratings), fit.unmerged_weights(snapshot), verdict)
         items["first_witness"] = by_vote["first_witness"]
         if verdict.method != "mean":
             items["leaning"] = by_vote["leaning"]
             ease = np.bincount(votes.item, weight * verdict.ease) / np.bincount(votes.item, weight)
             merged["merging"] = _weighted_level(by_vote) - _weighted_level(items) - ease
-    items["doubt"], centre = _doubt(verdict.items["score"], fit)
+    uncorrected = verdict.items["score"] - (0 if fit.correction is None else fit.correction)
+    items["doubt"], centre = _doubt(uncorrected, fit)
     if scale and fit.bias is not None and len(items):
-        score = (verdict.items["score"] - scale.low) / scale.width
+        score = (uncorrected - scale.low) / scale.width
         items["leaning"] *= _leaning_applied(items, score - (0 if merged is None else merged["merging"]))
+    vote = witnesses["rater"].copy()
+    witnesses["rater"] = votes.rater.take(vote)
+    if fit.correction is not None or fit.prior.both is not None or "trusted" in verdict.raters:
+        rows = votes if snapshot.kind == "rankings" else judgements_of(snapshot.unmerged)
+        items, witnesses = with_knowledge(snapshot, *rows, fit, items, witnesses, vote)
     return Evidence(items, bars, witnesses, centre, merged)
 
 
@@ -90,7 +97,7 @@ def _weighted_level(items: Records) -> Floats:
 def _sum_up(
     snapshot: Ratings | Rankings, votes: Judgements, weight: Floats, verdict: Verdict
 ) -> tuple[Records, Records, Records]:
-    """The items, their bars and their witnesses."""
+    """The items, their bars and their witnesses. Those have their rows of `votes` in place of raters."""
     fit, count, scale = verdict.fits[verdict.method], snapshot.item_count, snapshot.scale
     kept = np.minimum(count, WITNESSES)
     raters = np.zeros(snapshot.n_raters, _RATER)
@@ -160,11 +167,11 @@ def _sweep(
         bar.weight += share
         own.seen += 1
         if own.seen <= WITNESSES or not own.least_discounted <= share <= own.least_trusted:
-            _admit(own, witnesses, rater[vote], level[vote], share)
+            _admit(own, witnesses, vote, level[vote], share)
 
 
 @in_place
-def _admit(own: Any, witnesses: Records, rater: int, level: float, weight: np.float32) -> None:
+def _admit(own: Any, witnesses: Records, vote: int, level: float, weight: np.float32) -> None:
     """Keep an item's witnesses sorted. Once they are complete, a new one displaces one from the middle."""
     first, kept = int(own.first_witness), min(int(own.seen), WITNESSES)
     middle = first + WITNESSES // 2
@@ -175,7 +182,7 @@ def _admit(own: Any, witnesses: Records, rater: int, level: float, weight: np.fl
     while free < first + kept - 1 and witnesses[free + 1].weight > weight:
         witnesses[free] = witnesses[free + 1]
         free += 1
-    witnesses[free].rater, witnesses[free].level, witnesses[free].weight = rater, level, weight
+    witnesses[free].rater, witnesses[free].level, witnesses[free].weight = vote, level, weight
     if kept == WITNESSES:
         own.least_trusted, own.least_discounted = witnesses[middle - 1].weight, witnesses[middle].weight
 

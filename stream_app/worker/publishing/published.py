@@ -46,7 +46,8 @@ def known_ranges(definition: Definition, verdict: Verdict) -> tuple[dict[str, fl
         return {}, {"reputation": 1}
     width = definition.scale.width
     on_scale = ["score", "low", "high", *(name for name, fit in verdict.fits.items() if fit.score is None)]
-    return dict.fromkeys(on_scale, width), {"reputation": 1, "mizzaro": 1, "bias": width, "noise": width}
+    of_raters = dict.fromkeys(("bias", "noise", "known_error"), width)
+    return dict.fromkeys(on_scale, width), {"reputation": 1, "mizzaro": 1} | of_raters
 
 
 def score_updates(

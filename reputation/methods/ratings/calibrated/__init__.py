@@ -5,47 +5,81 @@ A fit keeps no memory, so the stream and a file always agree, and nothing is lef
 
 import numpy as np
 
-from reputation.kernels.arrays import Floats
-from reputation.methods.coordination import Cleared, Coordination
+from reputation.kernels.arrays import Floats, Ints
+from reputation.methods.coordination import Cleared, Coordination, search
+from reputation.methods.credence import Anchors, judge_credence
 from reputation.methods.fit import Fit
-from reputation.methods.ratings.calibrated.model import Model
+from reputation.methods.ratings.calibrated.model import Model, Prior
 from reputation.methods.ratings.calibrated.parts import allow_for_parts
 from reputation.methods.statistics import Z_90
 from reputation.methods.votes import placed, poll_ratings
+from reputation.methods.weights import Weights, age_notes, product
 from reputation.model.definition import Definition
 from reputation.model.snapshot import Ratings
 
 
 def fit(ratings: Ratings, definition: Definition) -> Fit:
-    scale, poll = ratings.scale, poll_ratings(ratings)
+    scale, prior = ratings.scale, Weights.of(ratings, definition.half_life)
+    ratings, weights = _weigh_votes(ratings, prior)
+    poll, known = poll_ratings(ratings), ratings.items.known
+    anchors = Anchors(ratings.raters.trusted, (known - scale.low) / scale.width)
 
     def on_scale(levels: Floats) -> Floats:
         # Scores are good to single precision. Cutting them to it lets equal evidence give equal scores.
         values: Floats = scale.low + scale.width * levels.astype(np.float32).astype(float)
         return values.clip(scale.low, scale.high)
 
-    coordination = Coordination(poll)
-    full = None if ratings.by_criterion is None else placed(ratings.completeness, poll.vote)
-    model, held = Model(poll.votes, coordination.kept, full), coordination.findings
-    levels, notes = allow_for_parts(poll.votes, model.scores())
-    score, low, high = on_scale(_widened(levels, ratings, model))
+    given, fresh, complete = (
+        None if each is None else placed(each, poll.vote)
+        for each in (*weights, ratings.columns.get("completeness"))
+    )
+    credence = judge_credence(poll.votes, product(given, fresh), anchors)
+    coordination = Coordination(poll, search(poll, product(given, credence)), anchors.trusted)
+    model = Model(
+        poll.votes,
+        coordination.kept,
+        Prior(anchors.trusted, product(given, fresh, credence), fresh, complete),
+    )
+    plain, notes = allow_for_parts(poll.votes, model.scores())
+    levels, gain, correction = _widened(plain, ratings, model), np.ones(ratings.n_items), None
+    if anchors.any():
+        from reputation.methods.ratings.calibrated.anchoring import anchored  # SciPy is slow to import.
+
+        levels, gain = anchored(levels, poll.votes, model, anchors)
+        correction = on_scale(levels[0]) - on_scale(plain[0])
+    score, low, high = np.where(np.isnan(known), on_scale(levels), known)
     result = Fit(
         score,
         low=np.minimum(low, score),
         high=np.maximum(high, score),
-        reputation=model.reputation(),
-        bias=scale.width * model.crowd.bias,
+        correction=correction,
+        reputation=np.maximum(model.reputation(credence), anchors.trusted),
+        bias=scale.width * model.crowd.bias - (0 if correction is None else correction[ratings.item].mean()),
         noise=scale.width * model.skill.noise.clip(max=1),
         flags=model.attention.flags(poll.votes),
         influence=model.influence().take(poll.vote),
-        notes=notes,
+        prior=prior,
+        notes=notes + age_notes(ratings, definition.half_life),
     )
-    if not held.kinds:
+    if not (held := coordination.findings).kinds:
         return coordination.applied(result)
+
+    def cleared(place: Ints, item: Ints) -> Floats:
+        moved = levels[0, item] + gain[item] * (model.scores_with(held.vote, place, item) - plain[0, item])
+        return np.where(gain[item] > 0, on_scale(moved), score[item])
+
     items, place = np.unique(held.target_item, return_inverse=True)
-    one_cleared = on_scale(model.scores_with(held.vote, held.target, held.target_item))
-    all_cleared = on_scale(model.scores_with(held.vote, place[held.target], items))[:, place]
-    return coordination.applied(result, Cleared(one_cleared[0], *all_cleared[1:]))
+    one_cleared, all_cleared = cleared(held.target, held.target_item), cleared(place[held.target], items)
+    return coordination.applied(result, Cleared(one_cleared[0], *all_cleared[1:, place]))
+
+
+def _weigh_votes(votes: Ratings, weights: Weights) -> tuple[Ratings, Weights]:
+    """A vote on several criteria becomes the weighted mean of its ratings, and weighs as the heaviest."""
+    if (ratings := votes.by_criterion) is None or (weight := weights.both) is None:
+        return votes, weights
+    total = np.bincount(ratings.vote, weight * (ratings.value - votes.scale.width * ratings.ease))
+    value = (total / np.bincount(ratings.vote, weight)).clip(votes.scale.low, votes.scale.high)
+    return votes.with_columns(value=value), weights.heaviest(ratings.vote)
 
 
 def _widened(levels: Floats, ratings: Ratings, model: Model) -> Floats:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reputation.kernels.arrays import Floats, Ints, Singles
+from reputation.kernels.arrays import Floats, Ints, Mask, Singles
 from reputation.kernels.compiled import compiled, compiler, in_place
 from reputation.methods import constants
 from reputation.methods.fit import Flag
@@ -31,8 +31,10 @@ class Habit(enum.IntEnum):
 
 
 class Attention(NamedTuple):
-    """Each is per rater, and a probability."""
+    """Each is per rater, and all but the first are probabilities."""
 
+    judged_on: Floats | Ints
+    """How many votes."""
     random: Floats
     constant: Floats
     contrary: Floats
@@ -44,7 +46,7 @@ class Attention(NamedTuple):
 
     def flags(self, votes: Votes) -> Ints:
         """The likeliest habit, where the rater surely has one and its name is true of their votes."""
-        count, flags = votes.experience, np.zeros(len(self.random), np.uint8)
+        count, flags = self.judged_on, np.zeros(len(self.random), np.uint8)
         sure = np.flatnonzero((self.attentive < 1 - constants.SURE) & (count >= constants.FEWEST_TO_FLAG))
         same = np.empty(len(sure))
         _share_the_same(votes, sure, same)
@@ -53,18 +55,21 @@ class Attention(NamedTuple):
         return flags
 
 
-def judge_attention(votes: Votes, crowd: Crowd) -> Attention:
-    stratum = np.searchsorted(constants.STRATA, votes.experience, side="right").astype(np.uint8)
+def judge_attention(votes: Votes, crowd: Crowd, fresh: Singles | None, trusted: Mask) -> Attention:
+    """An old vote may have been right in its day, so it is evidence only as far as it is `fresh`."""
+    count = votes.experience if fresh is None else np.add.reduceat(fresh, votes.start[:-1], dtype=float)
+    stratum = np.searchsorted(constants.STRATA, count, side="right").astype(np.uint8)
     ends = np.bincount(stratum, minlength=len(constants.STRATA) + 1).cumsum()
     raters = np.argsort(stratum, kind="stable")[ends[0] :]
-    moments = _moments(votes, raters, crowd.cavities.quality, crowd.board.qualities.mean)
+    moments = _moments(votes, fresh, raters, crowd.cavities.quality, crowd.board.qualities.mean)
     likelihood = _likelihood(moments, crowd, votes.step)
     prior = np.array([constants.HABIT_SHARE] * Habit.ATTENTIVE + [*constants.NOISE_SHARES])
     _classify(likelihood, ends - ends[0], prior / prior.sum())
     chances = np.zeros((3, len(stratum)))
     chances[:, raters] = np.add.reduceat(likelihood[: Habit.ATTENTIVE], [0, Habit.EXTREME, Habit.CONTRARY])
+    chances[:, trusted] = 0
     constant, random, contrary = chances * ramp(len(votes.item) - votes.n_items, constants.OVERLAP_RAMP)
-    return Attention(random * (1 - _faction(votes, random, crowd)), constant, contrary)
+    return Attention(count, random * (1 - _faction(votes, random, crowd)), constant, contrary)
 
 
 def _classes(crowd: Crowd, step: float) -> Floats:
@@ -95,14 +100,16 @@ def _faction(votes: Votes, random: Floats, crowd: Crowd) -> float:
 
 
 @compiled
-def _moments(votes: Votes, raters: Ints, quality: Singles, centre: float) -> Singles:
+def _moments(votes: Votes, fresh: Singles | None, raters: Ints, quality: Singles, centre: float) -> Singles:
     """A column per rater: the count, means and centred products of qualities x and their levels y."""
     moments = np.empty((6, len(raters)), np.float32)
     for column, rater in enumerate(raters):
         n = x = y = xx = xy = yy = 0.0
         for vote in range(votes.start[rater], votes.start[rater + 1]):
             theirs, own = quality[vote] - centre, votes.level[vote] - centre
-            n, x, y, xx, xy, yy = n + 1, x + theirs, y + own, xx + theirs**2, xy + theirs * own, yy + own**2
+            w = 1.0 if fresh is None else fresh[vote]
+            n, x, y = n + w, x + w * theirs, y + w * own
+            xx, xy, yy = xx + w * theirs**2, xy + w * theirs * own, yy + w * own**2
         for row, moment in enumerate((n, x / n, y / n, xx - x * x / n, xy - x * y / n, yy - y * y / n)):
             moments[row, column] = moment
     return moments

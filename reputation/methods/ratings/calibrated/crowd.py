@@ -11,7 +11,14 @@ import numpy as np
 from reputation.kernels.arrays import Floats, Ints, Singles
 from reputation.kernels.compiled import compiled, in_place, summing
 from reputation.methods.constants import CROWD_SWEEPS, EFFORT, IMAGINED_VARIANCE, LONE_RAMP, MOST_ALLOWANCE
-from reputation.methods.ratings.calibrated.population import PRECISION, PULL, Population, learn, posterior
+from reputation.methods.ratings.calibrated.population import (
+    PRECISION,
+    PULL,
+    Population,
+    learn,
+    learn_qualities,
+    posterior,
+)
 from reputation.methods.statistics import ramp
 from reputation.methods.votes import Votes, per_item, weighted_mean
 
@@ -42,7 +49,9 @@ class _Board(NamedTuple):
 
 
 class Crowd:
-    def __init__(self, votes: Votes, weight: Singles) -> None:
+    def __init__(self, votes: Votes, weight: Singles, typical_weight: Floats | None) -> None:
+        """`typical_weight` is that of each item's votes, if any was given one or has faded."""
+        self.typical_weight = typical_weight
         self._votes, self.cavities = votes, Cavities(*np.zeros((4, len(weight)), np.float32))
         total = weight.sum(dtype=float)
         centre = weighted_mean(votes.level, weight)
@@ -61,7 +70,15 @@ class Crowd:
         self.standing = standing_of(self._votes, weight)
         beliefs, rounds = (self.items, self.raters, self.standing), sweeps(len(weight), CROWD_SWEEPS)
         self.board = _fit(
-            self._votes, weight, self.board, self.usual, self.lone, rounds, self.cavities, *beliefs
+            self._votes,
+            weight,
+            self.typical_weight,
+            self.board,
+            self.usual,
+            self.lone,
+            rounds,
+            self.cavities,
+            *beliefs,
         )
 
     @property
@@ -104,6 +121,7 @@ def standing_of(votes: Votes, weight: Singles) -> Floats:
 def _fit(
     votes: Votes,
     weight: Singles,
+    typical_weight: Floats | None,
     board: _Board,
     usual: float,
     lone: float,
@@ -114,10 +132,9 @@ def _fit(
     standing: Floats,
 ) -> _Board:
     qualities, biases, noise, precision, mean_bias = board
-    every_item = np.ones(len(items))
     _hear_items(votes, weight, cavities.bias, precision, mean_bias, items)
     for _ in range(rounds):
-        qualities = learn(items, every_item, qualities, usual)
+        qualities = learn_qualities(items, typical_weight, qualities, usual)
         _hear_raters(
             votes,
             weight,
@@ -135,7 +152,9 @@ def _fit(
         noise = max(learned + lone * (usual / 10 - learned), votes.step**2 / 24)
         precision, mean_bias = 1 / (noise + doubt / total), bias / total
         _hear_items(votes, weight, cavities.bias, precision, mean_bias, items)
-    return _Board(learn(items, every_item, qualities, usual), biases, noise, precision, mean_bias)
+    return _Board(
+        learn_qualities(items, typical_weight, qualities, usual), biases, noise, precision, mean_bias
+    )
 
 
 @in_place

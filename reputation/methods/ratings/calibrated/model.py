@@ -1,8 +1,10 @@
 """The model of independent raters, step by step. docs/calibrated.md gives the reasons."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from reputation.kernels.arrays import Floats, Ints, Singles
+from reputation.kernels.arrays import Floats, Ints, Mask, Singles
 from reputation.methods.constants import LAPSE_WEIGHT, MOST_FORGIVEN, ODD_RATINGS
 from reputation.methods.ratings.calibrated.attention import judge_attention
 from reputation.methods.ratings.calibrated.blend import skill_share
@@ -12,28 +14,48 @@ from reputation.methods.ratings.calibrated.population import PRECISION, PULL
 from reputation.methods.ratings.calibrated.shrinkage import Shrinkage
 from reputation.methods.ratings.calibrated.skill import Skill
 from reputation.methods.votes import Votes, per_item, per_rater
+from reputation.methods.weights import product
+
+
+class Prior(NamedTuple):
+    """What is settled before the model is fitted. None stands for all 1."""
+
+    trusted: Mask
+    """Per rater. They are never doubted."""
+    weight: Singles | None = None
+    """Per vote: what its given weight, its age and its rater's credence leave of it."""
+    fresh: Singles | None = None
+    """The part of that which is due to age."""
+    complete: Singles | None = None
+    """Its precision, for the criteria that it was cast on."""
 
 
 class Model:
-    """In levels. `unheld` is the share of each vote that no case holds back, and `full` its weight, or 1."""
+    """In levels. `unheld` is the share of each vote that no case holds back."""
 
-    def __init__(self, votes: Votes, unheld: Singles, full: Singles | None = None) -> None:
-        self._full = np.broadcast_to(np.float32(1), unheld.shape) if full is None else full
-        kept = unheld * self._full
+    def __init__(self, votes: Votes, unheld: Singles, prior: Prior) -> None:
+        trusted, weight, fresh, complete = prior
+        full = product(weight, complete)
+        self.full = np.broadcast_to(np.float32(1), unheld.shape) if full is None else full
+        """Each vote's weight, were nothing held against it."""
+        typical_weight = None if weight is None else per_item(votes, weight**2) / per_item(votes, weight)
+        kept = unheld * self.full
         self._votes, self._kept, count = votes, kept, votes.experience
-        self.crowd = crowd = Crowd(votes, kept)
+        self.crowd = crowd = Crowd(votes, kept, typical_weight)
         for _ in range(2):  # Once the inattentive are out, the items stand out, and so do the rest of them.
-            self.attention = judge_attention(votes, crowd)
+            self.attention = judge_attention(votes, crowd, fresh, trusted)
             attentive = self.attention.attentive.astype(np.float32).repeat(count)
             crowd.refit(kept * attentive)
         lapse = find_lapses(votes, crowd, kept * attentive)
+        if trusted.any():
+            lapse[trusted.repeat(count)] = 0
         self._in_crowd = _forgiven(votes, kept, attentive * (1 - np.float32(1 - LAPSE_WEIGHT) * lapse))
         self._in_skill = attentive * (1 - lapse).clip(1e-4)
         crowd.refit(kept * self._in_crowd)
         self.skill = Skill(votes, crowd, kept * self._in_skill)
         self.share = skill_share(votes, kept * self._in_skill, crowd, self.skill, unheld)
         """Of the score that comes from the skilled reading."""
-        excess = crowd.excess_allowance(kept * self._in_crowd)
+        self._excess = excess = crowd.excess_allowance(kept * self._in_crowd)
         self._items = [_lowered(items, excess) for items in (crowd.items, self.skill.items)]
         self._shrinkage = Shrinkage(self._items[0], crowd.board.qualities)
 
@@ -44,9 +66,17 @@ class Model:
     def scores_with(self, vote: Ints, place: Ints, item: Ints) -> Floats:
         """The same for some items, if some votes counted in full. Each vote is on `item[place]`."""
         crowd, skill = (items[item] for items in self._items)
-        full, kept = self._full[vote, None], self._kept[vote, None]
+        full, kept = self.full[vote, None], self._kept[vote, None]
         np.add.at(crowd, place, (full - kept * self._in_crowd[vote, None]) * self.crowd.beliefs(vote))
         np.add.at(skill, place, (full - kept * self._in_skill[vote, None]) * self.skill.beliefs(vote))
+        return self._blend(crowd, skill)
+
+    def scores_without(self, vote: Ints) -> Floats:
+        """The same for all items, if some votes that count in full were left out."""
+        item, (crowd, skill) = self._votes.item[vote], (items.copy() for items in self._items)
+        for items, beliefs in (crowd, self.crowd.beliefs(vote)), (skill, self.skill.beliefs(vote)):
+            np.subtract.at(items, item, self.full[vote, None] * _lowered(beliefs, self._excess[item]))
+            items[items[:, PRECISION] < 0] = 0
         return self._blend(crowd, skill)
 
     def influence(self) -> Singles:
@@ -55,9 +85,10 @@ class Model:
         blended: Singles = self._in_crowd + np.float32(self.share) * (skilled - self._in_crowd)
         return self._kept * blended
 
-    def reputation(self) -> Floats:
+    def reputation(self, credence: Singles | None) -> Floats:
         """A half for a rater whose votes tell as much as the average one, and 0 if they tell nothing."""
-        worth = per_rater(self._votes, self._in_skill * self.skill.precision)
+        told = self._in_skill * self.skill.precision
+        worth = per_rater(self._votes, told if credence is None else told * credence)
         return worth / (worth + 1)
 
     def _blend(self, crowd: Floats, skill: Floats) -> Floats:

@@ -6,8 +6,10 @@ the mean. Independent beliefs combine by adding.
 
 from typing import NamedTuple
 
+import numpy as np
+
 from reputation.kernels.arrays import Floats
-from reputation.kernels.compiled import inlined, summing
+from reputation.kernels.compiled import compiled, inlined, summing
 
 PRECISION, PULL = 0, 1
 
@@ -39,3 +41,16 @@ def learn(belief: Floats, weight: Floats, guess: Population, usual: float) -> Po
         mean += pull / (determined + 1e-9)
         variance = (squares + usual) / (determined + 1)
     return Population(mean, variance)
+
+
+@compiled
+def learn_qualities(
+    items: Floats, typical_weight: Floats | None, guess: Population, usual: float
+) -> Population:
+    """Light votes say less of their item, but scatter no more than others do.
+
+    Taken at their weights, they would make all items seem alike. So such an item counts for less instead.
+    """
+    if typical_weight is None:
+        return learn(items, np.ones(len(items)), guess, usual)
+    return learn(items / typical_weight.reshape(-1, 1), np.minimum(typical_weight, 1), guess, usual)

@@ -12,7 +12,13 @@ import numpy as np
 from reputation.kernels.arrays import Floats, Ints, Singles
 from reputation.methods import constants
 from reputation.methods.ratings.calibrated.crowd import Crowd, sweeps
-from reputation.methods.ratings.calibrated.population import PRECISION, PULL, Population, learn
+from reputation.methods.ratings.calibrated.population import (
+    PRECISION,
+    PULL,
+    Population,
+    learn,
+    learn_qualities,
+)
 from reputation.methods.ratings.calibrated.propagation import TO_ITEM, Board, Propagation
 from reputation.methods.ratings.calibrated.rounding import GRID, expected_levels, follow_curve
 from reputation.methods.statistics import Z_90
@@ -35,7 +41,7 @@ class Skill:
         for _ in range(sweeps(len(weight), constants.SKILL_SWEEPS)):
             means = state.sweep(board)
             board = board._replace(
-                qualities=learn(state.items, np.ones(votes.n_items), board.qualities, crowd.usual),
+                qualities=learn_qualities(state.items, crowd.typical_weight, board.qualities, crowd.usual),
                 biases=learn(
                     state.beliefs.bias, state.beliefs.standing, board.biases, constants.FINEST_STEP**2
                 ),

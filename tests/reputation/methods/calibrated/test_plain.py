@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from reputation.methods.ratings.calibrated.model import Model
+from reputation.methods.ratings.calibrated.model import Model, Prior
 from reputation.methods.votes import poll_of
 from reputation.model.scale import Scale
 from reputation.simulation.crowds import long_tailed_crowd, paper_crowd
@@ -41,7 +41,7 @@ def test_the_compiled_model_agrees_with_the_plain_one(name):
     )
     votes = poll_of(board.rater, board.item, level, board.time, step, ranked=False).votes
     kept = np.where(np.random.default_rng(0).random(len(level)) < 0.03, 0.1, 1)
-    model = Model(votes, kept.astype(np.float32))
+    model = Model(votes, kept.astype(np.float32), Prior(np.zeros(board.raters, bool)))
     scores, attentive = plain.scores(votes.rater, votes.item, votes.level.astype(float), votes.step, kept)
     assert model.share > 0.1
     assert model.attention.attentive == pytest.approx(attentive, abs=1e-3)
