@@ -140,21 +140,21 @@ class Board:
 
     def ban(self, rater: Id) -> None:
         """Take a rater's past and future events out of the scores."""
-        self._current().ban(self.name, str(rater))
+        self._commanded().ban(self.name, str(rater))
 
     def unban(self, rater: Id) -> None:
-        self._current().ban(self.name, str(rater), banned=False)
+        self._commanded().ban(self.name, str(rater), banned=False)
 
     def trust(self, *raters: Id | Iterable[Id]) -> None:
         """Vouch for raters. They anchor the scores and the others' reputations, and are never flagged."""
-        self._current().trust(self.name, ids_of("rater", *raters))
+        self._commanded().trust(self.name, ids_of("rater", *raters))
 
     def untrust(self, *raters: Id | Iterable[Id]) -> None:
-        self._current().trust(self.name, ids_of("rater", *raters), trusted=False)
+        self._commanded().trust(self.name, ids_of("rater", *raters), trusted=False)
 
     def known(self, values: KnownValues | Iterable[Id], *, forget: bool = False) -> None:
         """Give items their true values, from a mapping, a file or a table. To `forget`, their ids will do."""
-        self._current().know(self.name, known_changes(self.name, values, forget, ignore))
+        self._commanded().know(self.name, known_changes(self.name, values, forget, ignore))
 
     def live(self, item: Id) -> LiveItem | None:
         """What every rating keeps current. None for an item with no ratings."""
@@ -207,6 +207,11 @@ class Board:
         self._waiting += events
         if len(self._waiting) >= EVENTS_AT_ONCE:
             self._current()
+
+    def _commanded(self) -> Engine:
+        """As on the stream, the live score needs a pass after a command."""
+        self._live = None
+        return self._current()
 
     def _current(self) -> Engine:
         if self._waiting:

@@ -8,12 +8,14 @@ from reputation.kernels.arrays import Floats, Ints, Records
 from reputation.kernels.compiled import in_place
 from reputation.live import rows
 from reputation.live.criteria import CriterionBasis
+from reputation.live.priors import set_units
 from reputation.live.rows import KNEE, LEVELS, SCORE, VARIANCE, WEIGHTS, Source
 from reputation.live.sums import unbiased
 from reputation.methods.constants import BURST_WIDTHS, IMAGINED_VARIANCE
 from reputation.methods.fit import Case
 from reputation.methods.response import Response
 from reputation.methods.statistics import Z_90
+from reputation.model.scale import Scale
 from reputation.model.snapshot import Ratings
 from reputation.scoring.passes import Verdict
 
@@ -40,36 +42,42 @@ def basis_of(snapshot: Ratings, verdict: Verdict) -> Basis:
     board, votes = np.zeros(1, rows.BOARD), np.zeros(len(snapshot.rater), rows.VOTE)
     items, raters = np.zeros(snapshot.n_items, rows.ITEM), np.zeros(snapshot.n_raters, rows.RATER)
     board["source"], board["votes"] = SOURCES.get(verdict.method, Source.NONE), len(votes)
-    levelled = verdict.levelled if fit.response else None
-    votes["level"] = ((snapshot if levelled is None else levelled).value - scale.low) / scale.width
-    votes["prior"] = 1 if levelled is None else levelled.completeness
-    votes["trust"] = fit.weights(snapshot.rater) / votes["prior"]
     for name in ("score", "low", "high"):
         items[name] = verdict.items[name]
-    if fit.response:
-        assert fit.bias is not None
-        board["source"] = Source.PASS
-        board["noise"], board["newcomer_bias"] = fit.response.noise, fit.response.newcomer_bias
-        votes["bias"], raters["bias"] = fit.response.bias(), fit.bias / scale.width
-        _mark_raided(items, fit.cases or [], snapshot.time)
+    if response := fit.response:
+        votes["level"], votes["bias"], votes["prior"] = response.level, response.bias(), response.prior()
+        raters["bias"] = response.rater_bias
+    else:
+        votes["level"], votes["prior"] = (snapshot.value - scale.low) / scale.width, 1
+    votes["trust"] = fit.weights(snapshot.rater) / votes["prior"]
     _sum_up(snapshot.rater, snapshot.item, snapshot.rater_count, votes, raters, items, board)
-    if fit.response:
-        board["table"] = _table(fit.response, items, (items["score"] - scale.low) / scale.width)
-    return Basis(
-        snapshot, board, items, raters, votes, None if levelled is None else CriterionBasis.of(levelled)
+    if not response:
+        return Basis(snapshot, board, items, raters, votes, None)
+    board["table"] = _table(response, items, scale)
+    board["source"], board["noise"], board["newcomer_bias"] = (
+        Source.PASS,
+        response.noise,
+        response.newcomer_bias,
     )
+    set_units(board, snapshot.unmerged, fit.prior)
+    _mark_raided(items, fit.cases or [], snapshot.time)
+    criteria = None if verdict.levelled is None else CriterionBasis.of(verdict.levelled)
+    return Basis(snapshot, board, items, raters, votes, criteria)
 
 
-def _table(response: Response, items: Records, scores: Floats) -> Floats:
-    """The response is put through the line that best turns it into the items' own scores."""
+def _table(response: Response, items: Records, scale: Scale) -> Floats:
+    """The response, put through the line that best gives the items' own scores, with their usual doubt."""
     weight, level = np.append(_WEIGHT, items["weight"]), np.append(_LEVEL, items["total"] / items["weight"])
-    (score, low, high), (own, _, _) = np.split(response.scores(weight, level), [len(_WEIGHT)], axis=1)
-    spread, gap = own - own.mean(), scores - own
+    (score, low, high), own = response.scores(weight, level), slice(len(_WEIGHT), None)
+    passed, centre = (items["score"] - scale.low) / scale.width, score[own].mean()
+    spread, gap = score[own] - centre, passed - score[own]
     stretch = 1 + np.sum(spread * gap) / (np.sum(spread**2) + IMAGINED_VARIANCE)
-    table = np.empty((len(_WEIGHT), 2))
-    table[:, SCORE] = scores.mean() + stretch * (score - own.mean())
-    table[:, VARIANCE] = (stretch * (high - low) / (2 * Z_90)) ** 2
-    return table.reshape(WEIGHTS, LEVELS, 2)
+    variance = (stretch * (high - low) / (2 * Z_90)) ** 2
+    further = np.sort(((items["high"] - items["low"]) / (2 * Z_90 * scale.width)) ** 2 - variance[own])
+    table = np.empty((len(weight), 2))
+    table[:, SCORE] = passed.mean() + stretch * (score - centre)
+    table[:, VARIANCE] = variance + max(further[len(further) // 2], 0)
+    return table[: own.start].reshape(WEIGHTS, LEVELS, 2)
 
 
 def _mark_raided(items: Records, cases: list[Case], time: Floats) -> None:

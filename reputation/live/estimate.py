@@ -73,8 +73,9 @@ def _bayesian(weight: float, total: float, board: Any) -> float:
 
 @inlined
 def _average(item: Any, board: Any) -> tuple[float, float, float]:
-    score = _bayesian(item.fresh_weight, item.fresh_total, board)
-    reach = Z_90 * math.sqrt(2 * IMAGINED_VARIANCE / (item.fresh_weight + 1))
+    fade = 0.5**board.halvings
+    score = _bayesian(fade * item.fresh_weight, fade * item.fresh_total, board)
+    reach = Z_90 * math.sqrt(2 * IMAGINED_VARIANCE / (fade * item.fresh_weight + 1))
     return score, score - reach, score + reach
 
 
@@ -91,12 +92,13 @@ def _moved(item: Any, board: Any, scale: Any) -> tuple[float, float, float]:
 @inlined
 def _with_fresh(item: Any, board: Any, scale: Any, share: float) -> tuple[float, float, float]:
     weight, total = item.weight + share * item.fresh_weight, item.total + share * item.fresh_total
-    score, variance = _look_up(board.table, weight, total)
+    fade = 0.5**board.halvings
+    score, variance = _look_up(board.table, fade * weight, fade * total)
     below = above = Z_90 * math.sqrt(variance)
     if item.pass_weight > 0:
         then, variance_then = _look_up(board.table, item.pass_weight, item.pass_total)
         width, narrowing = scale.high - scale.low, variance / variance_then
-        standing = min(max(item.weight / item.pass_weight, 0.0), 1.0) * min(narrowing, 1.0)
+        standing = min(max(fade * item.weight / item.pass_weight, 0.0), 1.0) * min(narrowing, 1.0)
         score += standing * ((item.score - scale.low) / width - then)
         if item.low > scale.low:  # Or the scale has cut the interval off.
             below += standing * (math.sqrt(narrowing) * (item.score - item.low) / width - below)

@@ -14,7 +14,7 @@ from reputation.live.sums import unbiased
 from reputation.model.scale import Scale
 from reputation.scoring.explanation.evidence import BAR, DISCOUNTED_BELOW, bar_count
 
-_SUMS = [("level", "<f8"), ("trust", "<f8"), ("leaning", "<f8"), ("discounted", "<u4")]
+_SUMS = [("level", "<f8"), ("trust", "<f8"), ("leaning", "<f8"), ("worth", "<f8"), ("discounted", "<u4")]
 """As in the pass's evidence."""
 
 
@@ -37,7 +37,8 @@ def _sweep(
     span, shift = (places - 1, 0.5) if stepped else (places, 1e-6)
     for place, row in enumerate(rows):
         own, count, total = sums[place], engine_items[row].count, 0.0
-        fresh = kept(items[row], boards[engine_items[row].board])
+        board = boards[engine_items[row].board]
+        fresh, fade = kept(items[row], board), 0.5**board.halvings
         for each in members(by_item, row):
             total += _weight(votes[each], fresh)
         for each in members(by_item, row):
@@ -47,6 +48,7 @@ def _sweep(
                 own.level += vote.level / count
                 own.trust += (share - 1) * vote.level / count
                 own.leaning += share * (unbiased(vote) - vote.level) / count
+                own.worth += fade * vote.prior
                 own.discounted += share < DISCOUNTED_BELOW
                 bar = bars[place, min(int(vote.level * span + shift), places - 1)]
                 bar.count += 1

@@ -10,6 +10,8 @@ import numpy as np
 WEIGHTS, LEVELS, KNEE = 17, 21, 3.0
 """The size of a board's table of scores. Half of its rows are for items with less weight than `KNEE`."""
 SCORE, VARIANCE = 0, 1
+MOST_HALVINGS = 40
+"""Of age since the pass, so that weights stay within single precision. Older votes are nothing by then."""
 
 
 class Source(enum.IntEnum):
@@ -59,9 +61,14 @@ BOARD = np.dtype(
         ("noise", "<f8"),
         ("newcomer_bias", "<f8"),
         ("newcomer_trust", "<f8"),
+        ("unit", "<f8"),  # the given weight that counts as 1, or 0 before a pass
+        ("half_life", "<f8"),  # or 0
+        ("since", "<f8"),  # the time from which age counts, if `dated`
+        ("halvings", "<f8"),  # the half-lives from then to the latest rating
         ("votes", "<i8"),  # in the pass
         ("changes", "<i8"),  # since
         ("source", "<i4"),
+        ("dated", "?"),
         ("suspect", "?"),  # whether so much is held back that a pass should look
     ],
     align=True,

@@ -10,8 +10,9 @@ from reputation.kernels.arrays import Floats, Ints
 from reputation.live import rows as dtypes
 from reputation.live import sums
 from reputation.live.basis import SOURCES, Basis, basis_of
-from reputation.live.criteria import LiveCriteria
+from reputation.live.criteria import CriterionBasis, LiveCriteria
 from reputation.live.estimate import estimate
+from reputation.live.priors import weigh
 from reputation.live.rows import Source
 from reputation.model.definition import Definition
 from reputation.model.kinds import KINDS
@@ -19,7 +20,7 @@ from reputation.scoring.passes import Verdict, run_pass
 
 MOST_CHANGED = 0.01
 """Raters' biases and the board's own traits move too, and only a pass follows them. It is due one once this
-share of its votes has changed."""
+share of its votes has changed, or of their weight has faded."""
 
 
 class LiveScores:
@@ -31,6 +32,8 @@ class LiveScores:
         self.boards, self._raters = np.zeros(1, dtypes.BOARD), np.zeros(0, dtypes.RATER)
         self._definitions: dict[int, Definition | None] = {}
         self._since_freeze: dict[int, list[Ints]] = {}
+        self._ageing = False
+        """Whether any board has had a half-life."""
 
     def start(self) -> None:
         """Follow the engine from now on. What it holds already may hide a raid, so that waits for a pass."""
@@ -53,8 +56,7 @@ class LiveScores:
         self._clear(board)
         self.votes["prior"][self._engine.ratings.by_board.of(board)] = 0
         self.boards["source"][board] = source
-        if self._engine.ratings.criteria.size:
-            self._criteria.adopt(board, None)
+        self._go_on(board, None)
 
     def freeze(self, name: str) -> None:
         self.catch_up()
@@ -78,8 +80,7 @@ class LiveScores:
         self._raters[seen.rater_key], self.items["unread"][unread] = basis.raters, True
         numbers = seen.rater, seen.item, seen.rater_key, seen.item_key
         sums.place_votes(ratings.by_board.of(board), ratings.rows, *numbers, basis.votes, self.votes)
-        if ratings.criteria.size:
-            self._criteria.adopt(board, basis.criteria)
+        self._go_on(board, basis.criteria)
         if changed:
             self._follow(np.concatenate(changed))
 
@@ -99,6 +100,9 @@ class LiveScores:
         engine, scores = self._engine, np.empty((3, len(items)))
         rows = items.astype(np.int64, copy=False)
         estimate(rows, engine.items.rows, engine.boards.rows, self.items, self.boards, scores)
+        if "known" in engine.items.attributes:
+            known = engine.items.read_attributes(rows)["known"]
+            scores = np.where(np.isnan(known + scores[1]), scores, known)  # Only `calibrated` has intervals.
         return scores
 
     def take_changed(self, name: str, since_pass: bool = False) -> Ints:
@@ -117,7 +121,8 @@ class LiveScores:
     def is_stale(self, name: str) -> bool:
         """Whether enough has changed to call for a pass."""
         board = self._board(name)
-        return bool(board["source"] == Source.NONE or board["changes"] > MOST_CHANGED * board["votes"])
+        changed = max(board["changes"] / max(board["votes"], 1), 1 - 0.5 ** board["halvings"])
+        return bool(board["source"] == Source.NONE or changed > MOST_CHANGED)
 
     def is_suspect(self, name: str) -> bool:
         """Whether an item that was read looks raided."""
@@ -129,7 +134,7 @@ class LiveScores:
         self.boards = with_room(self.boards, engine.boards.size)
         self._raters = with_room(self._raters, engine.raters.size)
         if ratings.criteria.changed:
-            self._criteria.follow(_take(ratings.criteria.changed))
+            self._criteria.follow(_take(ratings.criteria.changed), self.boards)
         if ratings.changed:
             rows = _take(ratings.changed)
             for changed in self._since_freeze.values():
@@ -139,10 +144,23 @@ class LiveScores:
     def _follow(self, rows: Ints) -> None:
         engine = self._engine
         ease, prior = np.zeros(len(rows)), np.ones(len(rows))
-        if engine.ratings.criteria.size:
-            ease[:], prior[:] = self._criteria.allowances(rows)
+        if self._ageing or engine.ratings.attributes or engine.ratings.criteria.size:
+            ratings, given = (
+                engine.ratings.rows.take(rows),
+                engine.ratings.read_attributes(rows).get("weight", 1.0),
+            )
+            on = engine.items.rows["board"][ratings["item"]]
+            prior = weigh(self.boards, on, ratings["value"], ratings["time"], given)
+            if engine.ratings.criteria.size:
+                self._criteria.allow(rows, on, ease, prior)
         tables = engine.ratings.rows, engine.items.rows, engine.boards.rows
         sums.follow(rows, ease, prior, *tables, self.votes, self._raters, self.items, self.boards)
+
+    def _go_on(self, board: int, criteria: CriterionBasis | None) -> None:
+        if (definition := self._definitions[board]) and definition.half_life:
+            self.boards["half_life"][board], self._ageing = definition.half_life, True
+        if self._engine.ratings.criteria.size:
+            self._criteria.adopt(board, criteria, self.boards)
 
     def _board(self, name: str) -> Any:
         board = self._engine.boards.find(name) or 0

@@ -27,7 +27,7 @@ def follow(
         on = engine_items[rating.item].board
         item, rater, board, scale = items[rating.item], raters[rating.rater], boards[on], scales[on]
         weight = prior[place] if rating.mizzaro_weight > 0 else 0.0
-        level = min(max((rating.value - scale.low) / (scale.high - scale.low) - ease[place], 0.0), 1.0)
+        level = min(max((rating.value - ease[place] - scale.low) / (scale.high - scale.low), 0.0), 1.0)
         if abs(weight - vote.prior) <= SAME_WITHIN * weight and not abs(level - vote.level) > SAME_WITHIN:
             continue
         item.changed = item.unread = True

@@ -8,6 +8,9 @@ from reputation.kernels.arrays import Floats, Singles
 class Response(Protocol):
     """All in levels. A vote's weight is its `influence`."""
 
+    level: Singles
+    """Per vote, as the method read it."""
+    rater_bias: Floats
     newcomer_bias: float
     noise: float
     """The variance of one vote about its item."""
@@ -17,3 +20,6 @@ class Response(Protocol):
 
     def bias(self) -> Singles:
         """Per vote: what was taken off its level."""
+
+    def prior(self) -> Singles | float:
+        """Per vote: the factor of its weight that does not depend on who cast it."""

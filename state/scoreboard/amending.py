@@ -34,7 +34,8 @@ class Amender:
         rows = self._rows[slot.clip(max=len(self._rows) - 1)]
         names = (rows.dtype.names or ())[len(ID_FIELDS) :]
         return {
-            name: np.where(found, rows[name], np.nan if rows[name].dtype.kind == "f" else 0) for name in names
+            name: np.where(found, rows[name], np.nan if rows[name].dtype.kind == "f" else False)
+            for name in names
         }
 
     def pack(self, ids: list[str], columns: Columns, evidence: Records, bars: Records) -> list[bytes]:

@@ -97,7 +97,7 @@ class Amendments:
         if not amended:
             return record, bars
         own, record = self.records[place], record.copy()
-        for name in own["evidence"].dtype.names:
+        for name in set(own["evidence"].dtype.names) & set(record.dtype.names):
             record[name] = own["evidence"][name]
         if number >= self._passed:
             record["doubt"] = 1

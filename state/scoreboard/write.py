@@ -157,7 +157,7 @@ def _pack(subject: Subject, ids: Ids, columns: Columns, sortable: Iterable[str])
 
 
 def _in_order(ids: Ids) -> tuple[Ints, Ints, Bytes]:
-    """Their order, and in it their lengths and their text. Polars takes longer to start than to sort a few."""
+    """Their order, and in it their lengths and their text. For a few, Python is quicker than Polars."""
     if isinstance(ids, list):
         encoded = [each.encode() for each in ids]
         order = sorted(range(len(ids)), key=encoded.__getitem__)

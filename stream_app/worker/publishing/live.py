@@ -103,7 +103,7 @@ class LivePublisher:
         items = items[self._shown["known"][items]]
         scale = engine.boards.rows[engine.items.rows["board"][items]]
         moved = differs(self._shown["scores"][items].T, self.scores.read(items), scale["high"] - scale["low"])
-        return items[np.flatnonzero(moved.any(axis=0))]
+        return items.take(np.flatnonzero(moved.any(axis=0)))
 
     def _show(self, items: Ints, scores: Floats) -> None:
         self._shown = with_room(self._shown, self._engine.items.size)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from reputation import Board
 from reputation.events.types import Rating, Retraction
@@ -94,6 +95,38 @@ def test_it_allows_for_how_hard_a_criterion_is_and_for_how_few_a_vote_has():
     assert board.read("fresh") == pytest.approx(board.exact("fresh"), abs=2 * CLOSE)
 
 
+@pytest.mark.parametrize("criterion", [None, "plot"])
+@pytest.mark.parametrize("usual", [1, 0.1])
+def test_it_follows_a_given_weight_and_a_change_of_that_alone(usual, criterion):
+    board, scores = Followed([replace(each, weight=usual, criterion=criterion) for each in CROWD]), []
+    for weight in (0.01, 4, 1):
+        board.apply([Rating("r50", "i30", 2, criterion, weight * usual)])
+        assert board.read("i30") == pytest.approx(board.exact("i30"), abs=CLOSE)
+        scores.append(board.read("i30")[0])
+    assert scores[1] + CLOSE < scores[2] < scores[0]
+
+
+@pytest.mark.parametrize("criterion", [None, "plot"])
+@pytest.mark.parametrize("days", [-300, 0, 30])
+def test_it_follows_a_ratings_age_and_the_others_fading(days, criterion):
+    events = [replace(each, criterion=criterion) for each in CROWD]
+    board = Followed(events, Definition(STARS, half_life=60 * DAY))
+    board.apply([Rating("r50", "i30", 2, criterion, time=(365 + days) * DAY)])
+    assert board.read("i30") == pytest.approx(board.exact("i30"), abs=CLOSE)
+    assert board.live.is_stale(BOARD) == (days > 0)
+
+
+def test_a_known_item_keeps_its_value_and_the_others_their_correction():
+    board = Followed(CROWD)
+    truth = {f"i{item}": 2.6 + item * 2.2 / 39 for item in range(0, 40, 3)}
+    board.engine.know(BOARD, truth | {"unrated": 3.6})
+    board.live.renew(BOARD)
+    board.apply([Rating("r50", item, 3) for item in ("i3", "unrated", "i31", "fresh")])
+    assert board.read("i3").tolist() == [truth["i3"]] * 3 and board.read("unrated").tolist() == [3.6] * 3
+    assert board.read("i31") == pytest.approx(board.exact("i31"), abs=CLOSE)
+    assert board.read("fresh")[0] == pytest.approx(board.exact("fresh")[0], abs=CLOSE)
+
+
 @pytest.mark.parametrize("method", ["mean", "mizzaro", "yzlm"])
 def test_another_method_gives_its_own_score_or_none(method):
     board = Followed(CROWD, Definition(STARS, method))
@@ -149,10 +182,10 @@ def test_a_pass_over_the_old_definition_is_not_adopted():
 EVENTS = st.one_of(rating_events(), rating_events(["p", "q"]))
 
 
-@given(EVENTS, EVENTS)
-def test_it_is_on_the_scale_and_after_a_pass_is_that_pass(before, after):
-    board = Followed(before)
-    board.apply(after)
+@given(EVENTS, EVENTS, st.sampled_from([None, 3, 0.001]), st.sampled_from([1, 0.001, 100]))
+def test_it_is_on_the_scale_and_after_a_pass_is_that_pass(before, after, half_life, weight):
+    board = Followed(before, Definition(STARS, half_life=half_life))
+    board.apply([replace(each, weight=weight) if isinstance(each, Rating) else each for each in after])
     rated = board.engine.items.rows["count"][board.engine.items.on_board(1)] > 0
     score, low, high = board.everything()
     assert np.isnan(score[~rated]).all()

@@ -59,7 +59,7 @@ def fit(ratings: Ratings, definition: Definition) -> Fit:
         noise=scale.width * model.skill.noise.clip(max=1),
         flags=model.attention.flags(poll.votes),
         influence=model.influence().take(poll.vote),
-        response=CrowdResponse(model, poll.vote),
+        response=CrowdResponse(model, poll, given, fresh, complete),
         prior=prior,
         notes=notes + age_notes(ratings, definition.half_life),
     )
