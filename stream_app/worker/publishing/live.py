@@ -14,7 +14,7 @@ from reputation.engine.roster import Roster
 from reputation.engine.rows import ITEM
 from reputation.engine.tables import with_room
 from reputation.events.updates import LiveItem, LiveRater, Version
-from reputation.kernels.arrays import Floats, Ints, Records, portions
+from reputation.kernels.arrays import Floats, Ints, Mask, Records, portions
 from reputation.live.basis import Basis
 from reputation.live.scores import LiveScores
 from reputation.scoring.passes import Columns
@@ -27,6 +27,8 @@ from stream_app.worker.runtime.pacer import Pacer
 ROWS_PER_SEND = 1000
 OWED_PER_SEND = 250
 """What is new waits for so many."""
+GATHER_SECONDS = 0.5
+"""The items that passes move within this time go out together, and not in a request for each small board."""
 ROUNDING = 1e-9
 """A new owner sums in another order, so its values may differ from the last one's by this share."""
 
@@ -41,7 +43,9 @@ class LivePublisher:
         self._woken = asyncio.Event()
         self._oldest: float | None = None
         self._owed: deque[tuple[Ints, Ints]] = deque()
-        self._shown, self._passed, self._knows_topic = np.zeros(0, _SHOWN), set[str](), False
+        self._shown, self._knows_topic = np.zeros(0, _SHOWN), False
+        self._adopted, self._passed = set[str](), set[str]()
+        """The boards whose items a pass may have moved: those being gathered, and those to look at now."""
         self.scores = LiveScores(engine)
 
     def start(self) -> None:
@@ -53,8 +57,9 @@ class LivePublisher:
     def adopt(self, board: str, basis: Basis) -> None:
         """Go on from a pass. Call this while the engine is at rest."""
         self.scores.adopt(board, basis)
-        self._passed.add(board)
-        self.wake()
+        if not self._adopted:
+            asyncio.get_running_loop().call_later(GATHER_SECONDS, self._end_gathering)
+        self._adopted.add(board)
 
     def wake(self, oldest: float | None = None) -> None:
         """`oldest` is when the oldest of the new events reached Kafka."""
@@ -89,6 +94,10 @@ class LivePublisher:
                 self._woken.set()
             await self._pacer.rest(len(items) + len(raters))
 
+    def _end_gathering(self) -> None:
+        self._passed, self._adopted = self._passed | self._adopted, set()
+        self.wake()
+
     def _recall_scores(self, held: Held, items: Ints) -> None:
         self._shown = with_room(self._shown, self._engine.items.size)
         items = held.among(items[~self._shown["known"][items]])
@@ -102,8 +111,8 @@ class LivePublisher:
         self._shown = with_room(self._shown, engine.items.size)
         items = items[self._shown["known"][items]]
         scale = engine.boards.rows[engine.items.rows["board"][items]]
-        moved = differs(self._shown["scores"][items].T, self.scores.read(items), scale["high"] - scale["low"])
-        return items.take(np.flatnonzero(moved.any(axis=0)))
+        moved: Mask = differs(self._shown["scores"][items].T, self.scores.read(items), scale["high"] - scale["low"])
+        return items.compress(np.any(moved, axis=0))
 
     def _show(self, items: Ints, scores: Floats) -> None:
         self._shown = with_room(self._shown, self._engine.items.size)

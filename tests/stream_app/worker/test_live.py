@@ -94,7 +94,7 @@ async def test_every_key_goes_out_again_in_portions_behind_what_is_new(shard, mo
     assert again.keys() == old.keys() | new.keys() and again["item", "e"] is None
 
 
-async def test_an_item_goes_out_again_once_if_a_pass_moves_its_score(shard):
+async def test_an_item_goes_out_again_once_if_a_pass_moves_its_score(shard, monkeypatch):
     async def run_a_pass():
         shard.publisher.scores.freeze("default")
         snapshot = shard.engine.snapshot("default")
@@ -103,6 +103,7 @@ async def test_an_item_goes_out_again_once_if_a_pass_moves_its_score(shard):
         await until_idle()
         return verdict.items
 
+    monkeypatch.setattr(live, "GATHER_SECONDS", 0)
     await shard.apply(Rating("ann", "alien", 5), Rating("bo", "alien", 4), Rating("bo", "dune", 1))
     before = shard.output.take()
     assert before["item", "dune"].low <= before["item", "dune"].score < before["item", "alien"].score
