@@ -46,9 +46,9 @@ class _Tally(NamedTuple):
 class LiveItem(_Tally):
     """It unpacks into four. `score`, `low` and `high` are by name only, and None if the method has none."""
 
-    score: float | None
-    low: float | None
-    high: float | None
+    score: float | None = None
+    low: float | None = None
+    high: float | None = None
 
     def __repr__(self) -> str:
         return f"{super().__repr__()[:-1]}, score={self.score}, low={self.low}, high={self.high})"

@@ -53,12 +53,8 @@ def basis_of(snapshot: Ratings, verdict: Verdict) -> Basis:
     _sum_up(snapshot.rater, snapshot.item, snapshot.rater_count, votes, raters, items, board)
     if not response:
         return Basis(snapshot, board, items, raters, votes, None)
-    board["table"] = _table(response, items, scale)
-    board["source"], board["noise"], board["newcomer_bias"] = (
-        Source.PASS,
-        response.noise,
-        response.newcomer_bias,
-    )
+    board["source"], board["table"] = Source.PASS, _table(response, items, scale)
+    board["noise"], board["newcomer_bias"] = response.noise, response.newcomer_bias
     set_units(board, snapshot.unmerged, fit.prior)
     _mark_raided(items, fit.cases or [], snapshot.time)
     criteria = None if verdict.levelled is None else CriterionBasis.of(verdict.levelled)

@@ -60,11 +60,10 @@ class LiveCriteria:
         self._make_room()
         ratings = self._store.rows.take(rows := np.unique(rows))
         value, vote, name = ratings["value"], ratings["vote"], ratings["criterion"]
-        on, given = (
-            self._store.names.rows["board"][name],
-            self._store.read_attributes(rows).get("weight", 1.0),
-        )
-        weight = weigh(live_boards, on, value, ratings["time"], given) * ~np.isnan(value)
+        on = self._store.names.rows["board"][name]
+        given = self._store.read_attributes(rows).get("weight", 1.0)
+        stands, counts = ~np.isnan(value), self._engine.ratings.rows["mizzaro_weight"][vote] > 0
+        weight = stands * weigh(live_boards, on, stands & counts, ratings["time"], given)
         for column, now in {
             "weight": weight,
             "total": weight * np.nan_to_num(value - self._ease[name]),

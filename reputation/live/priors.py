@@ -6,7 +6,7 @@ faded by as much when they are read, which spares going back to the older votes.
 
 import numpy as np
 
-from reputation.kernels.arrays import Floats, Ints, Records
+from reputation.kernels.arrays import Floats, Ints, Mask, Records
 from reputation.live.rows import MOST_HALVINGS, Source
 from reputation.methods.constants import LEAST_WEIGHT
 from reputation.methods.weights import Weights
@@ -21,10 +21,10 @@ def set_units(board: Records, ratings: Ratings, prior: Weights) -> None:
         board["dated"], board["since"] = True, ratings.time.max()
 
 
-def weigh(boards: Records, on: Ints, value: Floats, time: Floats, given: Floats | float) -> Floats:
-    """For ratings on these boards, whose clocks it moves on."""
+def weigh(boards: Records, on: Ints, counts: Mask, time: Floats, given: Floats | float) -> Floats:
+    """For ratings on these boards, whose clocks each moves on if it `counts`."""
     half_life, unit = boards["half_life"][on], boards["unit"][on]
-    dated = (half_life > 0) & (time > UNDATED) & np.isfinite(time) & ~np.isnan(value)
+    dated = (half_life > 0) & (time > UNDATED) & np.isfinite(time) & counts
     first = dated & ~boards["dated"][on]
     boards["dated"][on[first]], boards["since"][on[first]] = True, time[first]
     ageing, doublings = (half_life > 0) & boards["dated"][on], np.zeros(len(on))

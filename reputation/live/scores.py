@@ -145,12 +145,10 @@ class LiveScores:
         engine = self._engine
         ease, prior = np.zeros(len(rows)), np.ones(len(rows))
         if self._ageing or engine.ratings.attributes or engine.ratings.criteria.size:
-            ratings, given = (
-                engine.ratings.rows.take(rows),
-                engine.ratings.read_attributes(rows).get("weight", 1.0),
-            )
+            ratings = engine.ratings.rows.take(rows)
+            given = engine.ratings.read_attributes(rows).get("weight", 1.0)
             on = engine.items.rows["board"][ratings["item"]]
-            prior = weigh(self.boards, on, ratings["value"], ratings["time"], given)
+            prior = weigh(self.boards, on, ratings["mizzaro_weight"] > 0, ratings["time"], given)
             if engine.ratings.criteria.size:
                 self._criteria.allow(rows, on, ease, prior)
         tables = engine.ratings.rows, engine.items.rows, engine.boards.rows

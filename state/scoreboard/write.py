@@ -51,7 +51,7 @@ _AMEND = """
 if redis.call('HGET', KEYS[1], 'epoch') ~= ARGV[1] then return 0 end
 local old, before = redis.call('HGET', KEYS[2], ARGV[2]), tonumber(ARGV[4])
 if old == ARGV[3] then return 1 end
-if not old or cjson.decode(old).key ~= cjson.decode(ARGV[3]).key or redis.call('LLEN', KEYS[3]) < before then
+if not old or cjson.decode(old).key ~= cjson.decode(ARGV[3]).key or redis.call('LLEN', KEYS[3]) ~= before then
     return redis.error_reply('ERR the scores that were to be amended are gone')
 end
 for entry = 5, #ARGV do redis.call('RPUSH', KEYS[3], ARGV[entry]) end
@@ -105,7 +105,13 @@ async def replace(
         if amendments:
             scoreboard = _amended(scoreboard, summary, len(amendments))
             segments.append(key := scoreboard.amendments_key)
-            await store.redis.pipeline().rpush(key, *amendments).expire(key, ABANDONED_SECONDS).execute()
+            await (
+                store.redis.pipeline()
+                .delete(key)
+                .rpush(key, *amendments)
+                .expire(key, ABANDONED_SECONDS)
+                .execute()
+            )
         await _swap(store, summary.partition, epoch, summary.board, msgspec.json.encode(scoreboard))
     except (RedisError, FencedError):
         with suppress(RedisError):  # Or each attempt would take more of what room a full Redis has left.

@@ -232,6 +232,25 @@ def test_a_worker_names_the_right_that_it_lacks(deployment, right, resource):
     deployment.assert_refuses_to_start(f"do not allow {right} on the {named}", kafka_username="worker")
 
 
+async def test_a_new_owner_that_may_not_read_its_output_sends_it_all_again(deployment):
+    grant(deployment)
+    first = await deployment.start_worker(kafka_username="worker")
+    async with connect(settings_of(deployment, "operator")) as operator:
+        await operator.declare("films", "1:5:1")
+        await operator.rate("films", "ann", "alien", 4)
+        await operator.settle()
+    first.stop()
+    key = "films", "item", "alien"
+    epoch = deployment.compacted("scores")[key]["version"][0]
+    second = await deployment.start_worker(kafka_username="worker")
+
+    def sent_again():
+        assert all(deployment.compacted(name)[key]["version"][0] > epoch for name in ("live", "scores"))
+
+    eventually(sent_again)
+    assert "do not allow Read on the topic" in second.log.read_text()
+
+
 async def test_a_worker_that_may_not_correct_a_setting_says_which(deployment):
     grant(deployment, without=("worker", "AlterConfigs", "ledger"))
     await ensure_topics(deployment.settings)

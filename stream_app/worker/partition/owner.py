@@ -102,6 +102,7 @@ class Owner(Service):
             tasks.create_task(keep_committing(shard, resources.health))
             tasks.create_task(follow_rebuild(shard, resources))
             tasks.create_task(shard.publisher.run())
+            tasks.create_task(shard.publisher.send_what_differs())
             tasks.create_task(monitor.watch_kafka())
             tasks.create_task(monitor.watch_redis())
             try:

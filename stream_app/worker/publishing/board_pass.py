@@ -66,6 +66,8 @@ class BoardPass:
         self._stored: tuple[Scoreboard, Amender] | None = None
         self._writing = asyncio.Lock()
         """A pass and an amendment take turns with the board's items."""
+        self.is_large = False
+        """Whether its latest pass has found it worth amending."""
         self.afresh = True
         """Whether the next pass publishes everything whether or not it has moved."""
 
@@ -114,11 +116,12 @@ class BoardPass:
             await self._remove()
             return
         outcome = await self._score(frozen)
-        if outcome.amender:  # There may be millions, and amendments need not wait for them.
+        self.is_large = outcome.amender is not None
+        if self.is_large:  # There may be millions, and amendments need not wait for them.
             await self._topic.send(outcome.raters)
         async with self._writing:
             self._stored = None
-            await self._store(frozen.summary, outcome, *([] if outcome.amender else [outcome.raters]))
+            await self._store(frozen.summary, outcome, *([] if self.is_large else [outcome.raters]))
 
     async def amend(self) -> None:
         """If only a pass will do, `can_amend` is then false. After an error, call `stop_amending`."""

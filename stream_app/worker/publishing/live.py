@@ -14,7 +14,7 @@ from reputation.engine.roster import Roster
 from reputation.engine.rows import ITEM
 from reputation.engine.tables import with_room
 from reputation.events.updates import LiveItem, LiveRater, Version
-from reputation.kernels.arrays import Floats, Ints, Mask, Records, portions
+from reputation.kernels.arrays import Floats, Ints, Records, portions
 from reputation.live.basis import Basis
 from reputation.live.scores import LiveScores
 from reputation.scoring.passes import Columns
@@ -105,14 +105,13 @@ class LivePublisher:
 
     def _moved_by_passes(self) -> Ints:
         engine, boards, self._passed = self._engine, self._passed, set()
-        items: Ints = np.concatenate(
-            [engine.items.on_board(engine.boards.find(each) or 0) for each in boards]
-        )
+        items = np.concatenate([engine.items.on_board(engine.boards.find(each) or 0) for each in boards])
         self._shown = with_room(self._shown, engine.items.size)
         items = items[self._shown["known"][items]]
         scale = engine.boards.rows[engine.items.rows["board"][items]]
-        moved: Mask = differs(self._shown["scores"][items].T, self.scores.read(items), scale["high"] - scale["low"])
-        return items.compress(np.any(moved, axis=0))
+        moved = differs(self._shown["scores"][items].T, self.scores.read(items), scale["high"] - scale["low"])
+        owed: Ints = items[moved.any(axis=0)]
+        return owed
 
     def _show(self, items: Ints, scores: Floats) -> None:
         self._shown = with_room(self._shown, self._engine.items.size)

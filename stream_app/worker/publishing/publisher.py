@@ -31,7 +31,7 @@ class Publisher:
         interval = resources.settings.refresh_seconds
         self.refresher = Refresher(interval, journal, replica, lock, self._scores, self.live)
         self._recall = partial(recall, engine=replica.engine, lock=lock)
-        self._caught_up, self._recalled = asyncio.Event(), False
+        self._caught_up, self._opened, self._recalled = asyncio.Event(), asyncio.Event(), False
 
     def catch_up(self) -> None:
         """The shard has reached its own claim. What came before may be older than what is out."""
@@ -46,11 +46,12 @@ class Publisher:
         if not self._lease.ended:
             self._health.unready.pop(str(self._lease), None)
             log.info("%s: ready at epoch %d", self._lease, self._lease.epoch)
-            async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(self.live.run())
-                await self._send_what_differs()
+            self._opened.set()
+            await self.live.run()
 
-    async def _send_what_differs(self) -> None:
+    async def send_what_differs(self) -> None:
+        """Once, beside `run`: put right what the last owner left on the topics, and start the passes."""
+        await self._opened.wait()
         recalled = await self._recall(self._scores.read_back())
         async with self._lock:
             self.refresher.republish(recalled)

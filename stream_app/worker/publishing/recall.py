@@ -7,7 +7,7 @@ import asyncio
 import logging
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, TypeAlias
 
 import msgspec
@@ -43,12 +43,13 @@ class Held:
     """The last message for each of a roster's rows, as numbers. NaN is a value that it does not have."""
 
     def __init__(self, roster: Roster) -> None:
-        self._size = roster.size
+        self._roster, self._size = roster, roster.size
         self._present = np.zeros(self._size, bool)
         self._columns: Columns = {}
 
-    def note(self, rows: Ints, values: list[bytes | None]) -> None:
+    def note(self, boards: Ints, ids: list[str], values: list[bytes | None]) -> None:
         """Rows that the roster has gained meanwhile are passed over, since they are sent anyway."""
+        rows = self._roster.find_all(boards, ids)
         known = ((rows >= 0) & (rows < self._size)).nonzero()[0]
         rows, values = rows[known], pick(values, known)
         updates = [_numbers(value or UNKNOWN) for value in values]
@@ -84,28 +85,22 @@ async def recall(polls: Polls, engine: Engine, lock: asyncio.Lock) -> Recalled |
 
 
 async def _read(polls: Polls, engine: Engine, lock: asyncio.Lock) -> Recalled | None:
-    rosters: dict[Subject, Roster] = {"item": engine.items, "rater": engine.raters}
-    recalled = {subject: Held(roster) for subject, roster in rosters.items()}
+    recalled: Recalled = {"item": Held(engine.items), "rater": Held(engine.raters)}
     allowed, highest = MESSAGES_PER_KEY * (engine.items.size + engine.raters.size) + SPARE_MESSAGES, (-1, -1)
     async for records, more in polls:
         if (allowed := allowed - len(records)) < 0:
             break
         latest: dict[bytes, bytes | None] = {}
         for record in records:
-            version = _decode_version(dict(record.headers)["version"])
-            latest[record.key], highest = (
-                (record.value, version) if version >= highest else (UNKNOWN, highest)
-            )
-        keys, values = list(map(_decode_key, latest)), list(latest.values())
-        for start in range(0, len(keys), KEYS_AT_ONCE):
-            for subject, roster in rosters.items():
-                own = [
-                    at for at in range(start, min(start + KEYS_AT_ONCE, len(keys))) if keys[at][1] == subject
-                ]
-                boards = np.array([engine.boards.find(keys[at][0]) or 0 for at in own], int)
-                async with lock:
-                    rows = roster.find_all(boards, [keys[at][2] for at in own])
-                recalled[subject].note(rows, [values[at] for at in own])
+            highest = max(highest, version := _decode_version(dict(record.headers)["version"]))
+            latest[record.key] = record.value if version == highest else UNKNOWN
+        unnoted = iter(latest.items())
+        while some := [(*_decode_key(key), value) for key, value in islice(unnoted, KEYS_AT_ONCE)]:
+            async with lock:
+                for subject, held in recalled.items():
+                    if own := [each for each in some if each[1] == subject]:
+                        boards, _, ids, values = map(list, zip(*own, strict=True))
+                        held.note(np.array([engine.boards.find(each) or 0 for each in boards]), ids, values)
             await asyncio.sleep(0)
         if not more:
             return recalled

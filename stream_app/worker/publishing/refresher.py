@@ -83,7 +83,8 @@ class Refresher:
                 if not self._engine.boards.find(board):
                     continue
                 self._schedules[board] = _Schedule(self._new_pass(board))
-            self._unamended.setdefault(board, now)
+            if self._schedules[board].board_pass.is_large:
+                self._unamended.setdefault(board, now)
             if board not in self._queued and board not in self._deferred:
                 self._changed.setdefault(board, now)
 
@@ -124,7 +125,8 @@ class Refresher:
             if not self._can_wait(board, since):
                 self._stop_deferring(board)
         for board, since in list(self._changed.items()):
-            if board not in self._running and self._can_wait(board, since):
+            is_large = self._schedules[board].board_pass.is_large
+            if is_large and board not in self._running and self._can_wait(board, since):
                 self._deferred[board] = self._changed.pop(board)
 
     def _can_wait(self, board: str, since: float) -> bool:
