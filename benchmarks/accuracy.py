@@ -30,8 +30,8 @@ def nothing_held(votes, *_):
     return np.zeros(len(votes.item), np.float32)
 
 
-def everyone_attends(votes, _):
-    return attention.Attention(*np.zeros((3, len(votes.experience))))
+def everyone_attends(votes, *_):
+    return attention.Attention(votes.experience, *np.zeros((3, len(votes.experience))))
 
 
 def no_crews(votes, *_):
@@ -54,7 +54,7 @@ WITHOUT = {
     "The blend (skill alone)": patch.object(model, "skill_share", lambda *_: 1.0),
     "Steep slopes": patch.object(propagation, "steep_slopes", lambda *_: 1.0),
     "Proof of precision": patch.object(propagation.Propagation, "sweep", unproven_sweep),
-    "Bursts": patch.object(coordination, "find_bursts", lambda given: np.zeros(len(given.seats), np.float32)),
+    "Bursts": patch.object(coordination, "find_bursts", nothing_held),
     "Rings": patch.object(coordination, "find_rings", nothing_held),
     "Crews": patch.object(coordination, "find_crews", no_crews),
     "Panels": patch.object(coordination, "find_panels", nothing_held),
@@ -111,8 +111,9 @@ def print_header(*names: str) -> None:
     print("|---" * len(names) + "|")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def read_sets(usage: str, needing: str = "ratings.csv") -> dict[str, tuple[list, Scale]]:
+    """The trials and the scale of each set in the folder that the command line names."""
+    parser = argparse.ArgumentParser(description=usage)
     parser.add_argument("folder", type=Path)
     parser.add_argument(
         "--scale", action="append", default=[], metavar="SET=SCALE", help="if not to infer it"
@@ -120,12 +121,18 @@ def main() -> None:
     options = parser.parse_args()
     scales, sets = dict(each.split("=") for each in options.scale), {}
     for path in sorted(options.folder.glob("*/ratings.csv")):
+        if not path.with_name(needing).exists():
+            continue
         (log,), name = read_logs(path), path.parent.name
         scale = define(log, Scale.parse(scales[name]) if name in scales else None).scale
         sets[name] = list(trials(path.parent, log)), scale
     if not sets:
-        parser.error(f"no subfolder of {options.folder} has a ratings.csv")
+        parser.error(f"no subfolder of {options.folder} has a {needing}")
+    return sets
 
+
+def main() -> None:
+    sets = read_sets(__doc__)
     print_header("Data", "Bayesian average", "YZLM", "`calibrated`")
     table = np.array([errors(*each, ["yzlm", "calibrated"]) for each in sets.values()])
     for name, row in zip([*sets, "Geometric mean"], [*table, gmean(table)], strict=True):

@@ -53,7 +53,7 @@ def search(poll: Poll, weight: Singles | None = None, favourites: bool = False) 
         "ring": np.zeros_like(panels) if favourites else find_rings(votes, audiences, leader),
         "crew": crews.held,
         "panel": panels,
-        "burst": find_bursts(audiences),
+        "burst": find_bursts(votes, audiences),
     }
     flatten(leader)
     return Suspicions(searches, leader, crews, audiences.total, audiences.average)

@@ -17,7 +17,7 @@ from reputation.methods import constants
 from reputation.methods.constants import BURST_WIDTHS, FEWEST_TO_FLAG, FEWEST_TOGETHER
 from reputation.methods.coordination.audiences import Audiences, weight_of
 from reputation.methods.statistics import excess_count, ramp
-from reputation.methods.votes import span
+from reputation.methods.votes import Votes, per_rater, span
 from reputation.model.snapshot import UNDATED
 
 _WINDOW = np.dtype([("first", "<i8"), ("end", "<i8"), ("expected", "<f8"), ("evidence", "<f8")])
@@ -54,7 +54,7 @@ class _Scratch(NamedTuple):
     windows: Records
 
 
-def find_bursts(audiences: Audiences) -> Singles:
+def find_bursts(votes: Votes, audiences: Audiences) -> Singles:
     """The share of each vote to hold back."""
     seats, count = audiences.seats, np.diff(audiences.start)
     held, close = np.zeros(len(seats), np.float32), np.zeros((len(count), len(BURST_WIDTHS)))
@@ -70,7 +70,15 @@ def find_bursts(audiences: Audiences) -> Singles:
         np.empty(room, _WINDOW),
     )
     _search(audiences, _Board(clustering, new, latest), scratch, held)
-    return held
+    return _sparing_a_majority(votes, audiences, held) if held.any() else held
+
+
+def _sparing_a_majority(votes: Votes, audiences: Audiences, held: Singles) -> Singles:
+    """Established accounts whose bursts make up much of the board are a camp that met in one sitting."""
+    established = votes.experience >= FEWEST_TO_FLAG
+    camp = ramp(np.sum(audiences.cast * per_rater(votes, held), where=established), constants.MAJORITY_RAMP)
+    spared: Singles = held * (1 - np.float32(camp) * established.take(votes.rater))
+    return spared
 
 
 @in_place

@@ -1,10 +1,13 @@
 """What `explain` says, from the ratings to the words."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from reputation.methods import METHODS
 from reputation.model.definition import Definition
+from reputation.model.knowledge import Knowledge
 from reputation.model.scale import Scale
 from reputation.simulation.crowds import long_tailed_crowd
 from reputation.simulation.rankings import ranking_crowd
@@ -102,3 +105,43 @@ async def test_on_criteria_the_reasons_add_up_and_each_rater_is_one_witness(expl
     ]
     if method in ("calibrated", "yzlm", "dkvd"):
         assert (lucky.reasons[0].cause, lucky.reasons[0].effect < -1) == ("criteria", True)
+
+
+@pytest.mark.parametrize("criteria", [False, True])
+async def test_what_the_platform_knows_has_steps_of_its_own(explained, criteria):
+    log, random = long_tailed_crowd(3000, 60, 80).log, np.random.default_rng(0)
+    log = log.with_columns(weight=random.choice([0.05, 1], len(log)))
+    if criteria:
+        log = log.with_columns(criterion=random.choice(["a", "b"], len(log)).astype(object))
+    knowledge = Knowledge(frozenset(log.raters[:3]), dict.fromkeys(log.items[:8], 1.5))
+    found = await explained(replace(log, knowledge=knowledge), Definition(STARS, half_life=1e7), *log.items)
+    for each in found:
+        assert each.mean + sum(step.effect for step in each.reasons) == pytest.approx(
+            each.item.score, abs=0.02
+        )
+        assert ([step.cause for step in each.reasons] == ["known"]) == (each.item.item in knowledge.known)
+    assert {"weight", "age", "anchors"} <= {step.cause for each in found for step in each.reasons}
+    said = str(found)
+    assert all(
+        words in said
+        for words in ("a trusted rater", "given a weight of 0.05", "% with age", "ordinary ratings")
+    )
+
+
+async def test_the_steps_for_weight_and_age_are_the_changes_in_the_mean(explained):
+    log = log_of("b", [*HONEST, ("r0", "hit", 1), ("r1", "hit", 3), ("r2", "hit", 5)])
+    weight, time = np.ones(len(log)), np.full(len(log), 100.0)
+    weight[-3], time[-2] = 0.5, 0
+    (found,) = await explained(
+        log.with_columns(weight=weight, time=time), Definition(STARS, half_life=100), "hit"
+    )
+    effects = {step.cause: step.effect for step in found.reasons}
+    assert (effects["weight"], effects["age"]) == pytest.approx((8.5 / 2.5 - 3, 7 / 2 - 8.5 / 2.5), abs=0.025)
+    assert "count as 2.0 ordinary ratings" in found.summary
+
+
+async def test_faded_rankings_are_explained(explained):
+    log = ranking_crowd().log
+    log = log.with_time(np.linspace(0, 1000, len(log)))
+    (found,) = await explained(log, Definition(half_life=100), log.items[0])
+    assert "By age, its rankings count as" in found.summary and "with age" in found.discounted[0].why

@@ -9,7 +9,8 @@ import pytest
 
 from tests.stream_app.test_docs import examples
 
-SCRIPTS, SHOWN = (examples("docs/examples.md", language) for language in ("sh", "text"))
+PAGES = "docs/examples.md", "docs/knowledge.md"
+SCRIPTS, SHOWN = ([each for page in PAGES for each in examples(page, kind)] for kind in ("sh", "text"))
 
 
 @pytest.mark.parametrize(("script", "shown"), list(zip(SCRIPTS, SHOWN, strict=True)), ids=range(len(SHOWN)))

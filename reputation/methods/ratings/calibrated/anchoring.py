@@ -17,7 +17,7 @@ def anchored(rows: Floats, votes: Votes, model: Model, anchors: Anchors) -> Corr
         without = rows + model.scores_without(own) - model.scores()
         result = correct(without, votes, influence * ~trusted, _of_trusted(votes, model, own))
     if len(items := np.flatnonzero(np.isfinite(anchors.known))):
-        known = Reference(items, anchors.known[items], np.ones(len(items)), 0.0, ENOUGH_KNOWN)
+        known = Reference(items, anchors.known[items], np.ones(len(items)), 0.0, 1.0, ENOUGH_KNOWN)
         rows, gain = correct(result.rows, votes, influence, known)
         result = Corrected(rows, gain * result.gain)
     return result
@@ -32,4 +32,4 @@ def _of_trusted(votes: Votes, model: Model, own: Ints) -> Reference:
     mean = np.bincount(place, weight * level) / count
     squares = np.sum(weight * (level - mean[place]) ** 2) + IMAGINED_VOTES * model.crowd.board.noise
     freedom = np.sum(count - np.bincount(place, weight**2) / count) + IMAGINED_VOTES
-    return Reference(items, mean, count, squares / freedom, ENOUGH_TRUSTED)
+    return Reference(items, mean, count, squares / freedom, freedom, ENOUGH_TRUSTED)

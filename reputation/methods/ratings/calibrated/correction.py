@@ -34,7 +34,8 @@ class Reference(NamedTuple):
     votes: Floats
     """How many votes each stands for."""
     noise: float
-    """The most that the variance of one of those may be."""
+    freedom: float
+    """The variance of one of those, and how many squared errors that rests on."""
     enough: float
     """With so many anchors, the correction counts in full."""
 
@@ -82,7 +83,8 @@ class _Regression:
         shapes = np.array([doubt[item], np.ones(len(gap)), 1 / reference.votes.clip(1)])
         unexplained = np.average(gap**2, weights=counts) + constants.FINEST_STEP**2
         # A few anchors can be fitted exactly, so part of an imagined one is as far off as they were at first.
-        imagined = np.array([1, unexplained / max(size, 1), reference.noise])
+        guessed = np.array([1, 1, reference.freedom])
+        imagined = guessed * [1, unexplained / max(size, 1), reference.noise]
         self.parts = np.array([1, unexplained / 2, reference.noise])
         usual, mean_doubt = np.array(constants.CORRECTION_SHARES), np.average(doubt[item], weights=counts)
         self._variances = unexplained * usual
@@ -95,8 +97,7 @@ class _Regression:
             self._freedom = max(size - determined.sum(), 0)
             squares = shapes @ (counts * ((gap - columns @ self.coefficients) / error) ** 2)
             expected = shapes @ (counts / error) * self._freedom / size
-            self.parts = (self.parts**2 * squares + imagined) / (self.parts * expected + 1)
-            self.parts[NOISE] = min(self.parts[NOISE], reference.noise)
+            self.parts = (self.parts**2 * squares + imagined) / (self.parts * expected + guessed)
             guess = usual * (self.parts[DOUBT] * mean_doubt + self.parts[SHARED])
             sizes = np.bincount(terms.term, self.coefficients**2, len(usual))
             self._variances = (sizes + guess) / (determined + 1)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -275,3 +277,11 @@ def test_the_effect_and_the_interval_reach_to_the_score_without_the_case(kind, m
     # The effect counts the votes in full. Without its case, this ring would still be doubted as constant.
     most = 1.2 * (fit.estimate[targets] - (cleared if kind == "burst" else board.mean[targets])).max()
     assert 0.8 * (fit.estimate[targets] - cleared).max() < fit.cases[0].effect < most
+
+
+def test_the_larger_of_two_sittings_that_disagree_is_no_burst():
+    random = np.random.default_rng(0)
+    quality, first = random.uniform(1, 5, 30), np.arange(40)[:, None] < 10
+    board = Board.dense(np.where(first, 6 - quality, quality) + random.normal(0, 0.4, (40, 30)))
+    fit = replace(board, time=YEAR * (board.rater >= 10).astype(float)).fit()
+    assert not fit.cases and not fit.flags[10:].any() and np.corrcoef(fit.estimate, quality)[0, 1] > 0.98
