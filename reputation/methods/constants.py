@@ -126,7 +126,7 @@ CORRECTION_SHARES, CORRECTION_ROUNDS = (0.3, 0.3, 0.05, 0.1), 12
 error's. Crowds are often too low or too timid, and seldom bent."""
 MOST_CORRECTED = 100
 """So many raters get a term of their own in the correction, whose cost grows with the cube of this."""
-ENOUGH_KNOWN, ENOUGH_TRUSTED = 4, 20
+ENOUGH_KNOWN, ENOUGH_TRUSTED = 3, 20
 """The items from which anchors correct the others in full, or half of the board if that is fewer. One
 item's anchor may be wrong or odd, and corrects no other."""
 
