@@ -35,14 +35,14 @@ def stars(opinion):
     return np.rint(opinion).clip(1, 5)
 
 
-def hostile_crowd(lie, share=0.7, seed=0, raters=100, items=100, each=20):
-    """The `STAFF` rate three tenths of the items each. A `share` of the other raters tell the same lie."""
+def hostile_crowd(lie, share=0.7, seed=0, raters=100, items=100, each=20, covered=None):
+    """The `STAFF` each rate three tenths of the items, or `covered`. A `share` of the others tell one lie."""
     random = np.random.default_rng(seed)
     quality, other = random.uniform(1.3, 4.7, (2, items))
     targets, everyone = np.argsort(quality)[: items // 10], len(STAFF) + raters
     liars, rows = range(everyone - round(share * raters), everyone), []
     for rater in range(everyone):
-        item = random.choice(items, 3 * items // 10 if rater in STAFF else each, replace=False)
+        item = random.choice(items, (covered or 3 * items // 10) if rater in STAFF else each, replace=False)
         if rater in liars and lie == "a few targets":
             item = np.union1d(item[len(targets) // 2 :], random.choice(targets, len(targets) // 2))
         opinion = quality[item] + random.normal(0, 0.25) + random.normal(0, 0.6, len(item))

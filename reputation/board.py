@@ -145,16 +145,20 @@ class Board:
     def unban(self, rater: Id) -> None:
         self._commanded().ban(self.name, str(rater), banned=False)
 
-    def trust(self, *raters: Id | Iterable[Id]) -> None:
-        """Vouch for raters. They anchor the scores and the others' reputations, and are never flagged."""
-        self._commanded().trust(self.name, ids_of("rater", *raters))
+    def trust(self, *raters: Id | Iterable[Id]) -> list[str]:
+        """Vouch for raters, who then anchor the scores. Returns those with nothing on the board so far."""
+        self._commanded().trust(self.name, ids := ids_of("rater", *raters))
+        return sorted(
+            set(ids).difference(self._engine.raters.ids(self._engine.snapshot(self.name).rater_key))
+        )
 
     def untrust(self, *raters: Id | Iterable[Id]) -> None:
         self._commanded().trust(self.name, ids_of("rater", *raters), trusted=False)
 
-    def known(self, values: KnownValues | Iterable[Id], *, forget: bool = False) -> None:
-        """Give items their true values, from a mapping, a file or a table. To `forget`, their ids will do."""
-        self._commanded().know(self.name, known_changes(self.name, values, forget, ignore))
+    def known(self, values: KnownValues | Iterable[Id], *, forget: bool = False) -> list[str]:
+        """Give items their true values, or `forget` them. Returns those with no rating so far."""
+        self._commanded().know(self.name, changes := known_changes(self.name, values, forget, ignore))
+        return sorted(changes.keys() - self._engine.items.ids(self._engine.snapshot(self.name).item_key))
 
     def live(self, item: Id) -> LiveItem | None:
         """What every rating keeps current. None for an item with no ratings."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from numbers import Integral
 from os import PathLike
-from typing import Any, TypeAlias, TypeGuard
+from typing import Any, TypeAlias, TypeGuard, TypeVar
 
 from reputation.errors import InputError
 from reputation.events.limits import check_id
@@ -12,16 +12,17 @@ from reputation.files.reading import Readable, read_ids, read_truth
 from reputation.files.sheet import Notify
 from reputation.files.truth import ANY_BOARD
 
+Value = TypeVar("Value")
+
+ByBoard: TypeAlias = dict[str, dict[str, Value]]
+"""By board and id. What names no board is under `ANY_BOARD`."""
 KnownValues: TypeAlias = Readable | Mapping[Id, float]
 """A file or table with the columns `item` and `value`, or a mapping from one to the other."""
 Raters: TypeAlias = Readable | Iterable[Id]
 """A file or table that lists them, or their ids."""
 
 
-def read_known(
-    source: KnownValues, notify: Notify, encoding: str | None = None
-) -> dict[str, dict[str, float]]:
-    """By board and item. Those that name no board are under `ANY_BOARD`."""
+def read_known(source: KnownValues, notify: Notify, encoding: str | None = None) -> ByBoard[float]:
     if _is_mapping(source):
         return {ANY_BOARD: {_checked("item", item): _number(item, value) for item, value in source.items()}}
     truths = read_truth(source, notify, encoding)
@@ -30,25 +31,37 @@ def read_known(
     return {board: truth.merit for board, truth in truths.items()}
 
 
+def read_listed(source: Raters, role: str, notify: Notify, encoding: str | None = None) -> ByBoard[None]:
+    """Raters or items, with nothing known of them. Text is a path, as it is for a log."""
+    if isinstance(source, str | PathLike) or hasattr(source, "columns"):
+        return {board: dict.fromkeys(ids) for board, ids in read_ids(source, role, notify, encoding).items()}
+    return {
+        ANY_BOARD: dict.fromkeys(
+            ids_of(role, list(source.keys()) if role == "item" and _is_mapping(source) else source)
+        )
+    }
+
+
+def on_board(board: str, given: ByBoard[Value]) -> dict[str, Value]:
+    return given.get(ANY_BOARD, {}) | given.get(board, {})
+
+
+def for_command(board: str, given: ByBoard[Value], notify: Notify) -> dict[str, Value]:
+    """A command is to one board, so rows for the others are left out."""
+    if not given.keys() & {board, ANY_BOARD}:
+        raise InputError(f"all the rows are for other boards than {board!r}")
+    if others := sum(len(rows) for name, rows in given.items() if name not in (board, ANY_BOARD)):
+        notify(f"rows for other boards, left out: {others:,}")
+    return on_board(board, given)
+
+
 def known_changes(
     board: str, source: KnownValues | Iterable[Id], forget: bool, notify: Notify, encoding: str | None = None
 ) -> Mapping[str, float | None]:
-    """For a command to one board: each item's value, or None to forget it."""
+    """Each item's value, or None to forget it."""
     if forget:
-        return dict.fromkeys(given_ids(source, "item", notify, encoding))
-    known = read_known(source, notify, encoding)
-    if not known.keys() & {board, ANY_BOARD}:
-        raise InputError(f"the known values are all for other boards than {board!r}")
-    if others := sum(len(values) for name, values in known.items() if name not in (board, ANY_BOARD)):
-        notify(f"known values for other boards, left out: {others:,}")
-    return known.get(ANY_BOARD, {}) | known.get(board, {})
-
-
-def given_ids(source: Raters, role: str, notify: Notify, encoding: str | None = None) -> list[str]:
-    """Text is a path, as it is for a log."""
-    if isinstance(source, str | PathLike) or hasattr(source, "columns"):
-        return read_ids(source, role, notify, encoding)
-    return ids_of(role, list(source.keys()) if role == "item" and _is_mapping(source) else source)
+        return for_command(board, read_listed(source, "item", notify, encoding), notify)
+    return for_command(board, read_known(source, notify, encoding), notify)
 
 
 def ids_of(role: str, *given: Id | Iterable[Id]) -> list[str]:

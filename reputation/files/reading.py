@@ -69,8 +69,10 @@ def read_truth(source: Readable, notify: Notify = ignore, encoding: str | None =
     return truth_by_board(rows, sheet.origin)
 
 
-def read_ids(source: Readable, role: str, notify: Notify = ignore, encoding: str | None = None) -> list[str]:
-    """The raters, or the items, that a file or table lists."""
+def read_ids(
+    source: Readable, role: str, notify: Notify = ignore, encoding: str | None = None
+) -> dict[str, list[str]]:
+    """The raters, or the items, that a file or table lists, by board."""
     content = _opener(source, encoding)()
     if isinstance(content, Source) and not (
         content.data.startswith((PARQUET, *WORKBOOKS)) or is_json(content)

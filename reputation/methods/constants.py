@@ -106,9 +106,6 @@ VETO_RAMP = (0.5, 1.0)
 
 LEAST_WEIGHT = 1e-9
 """However old or light a judgement is, so that an item with no others still has a score."""
-USUAL_WEIGHT = (0.5, 0.75)
-"""The ratings that carry this part of a board's weight, lightest first, count as one each. Neither a flood
-of light ratings nor a few heavy ones then changes what the others are worth."""
 CAMP_ROUNDS, OPENING_ROUNDS = 10, 3
 """Of sorting raters into camps. At first the anchors' camp is so small that the other predicts everyone
 better, so for the second number of rounds a rater need only be nearer to it than most are."""
@@ -119,6 +116,10 @@ MOST_TELLING = 4.0
 CREDENCES = (1.0, 0.3, 0.1, 0.03, 0.01, 0.003)
 CREDENCE_RAMP = (2.0, 5.0)
 """The shares that the other camp may keep, and the evidence that it should keep less than all."""
+FOLLOWING_RAMP = (0.05, 0.15)
+"""The anchors' camp's share of the other raters' weight. Old anchors that nobody now follows are outdated."""
+FAIR_SAMPLE_RAMP = (0.35, 0.65)
+"""The anchors' spread over the scores'. Anchors picked from one range say nothing of a slope."""
 STEEPEST = 2.0
 """A crowd whose scores must be stretched further than this to meet the anchors is cancelling itself out."""
 CORRECTION_SHARES, CORRECTION_ROUNDS = (0.3, 0.3, 0.05, 0.1), 12

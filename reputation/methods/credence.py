@@ -47,8 +47,11 @@ def judge_credence(votes: Votes, weight: Singles | None, anchors: Anchors) -> Si
         return None
     trusted = anchors.trusted.take(votes.rater)
     weight = np.ones(len(trusted), np.float32) if weight is None else weight
-    member = _find_camps(votes, weight, trusted, anchors.known)
-    least = _least_credence(votes, weight, trusted, anchors.known, member)
+    # Trusted votes show whom to believe even when they are old or light, as long as anyone follows them.
+    lift = np.float32(1 / min(weight.max(where=trusted, initial=0) or 1, 1))
+    member = _find_camps(votes, np.where(trusted, lift * weight, weight), trusted, anchors.known)
+    lift **= ramp(weighted_mean(member, weight * ~trusted), constants.FOLLOWING_RAMP)
+    least = _least_credence(votes, np.where(trusted, lift * weight, weight), trusted, anchors.known, member)
     return None if least == 1 else member + np.float32(least) * (1 - member)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reputation.kernels.arrays import Floats, Ints, Singles
-from reputation.methods.constants import LEAST_WEIGHT, USUAL_WEIGHT
+from reputation.methods.constants import LEAST_WEIGHT
 from reputation.model.snapshot import UNDATED, Rankings, Ratings
 
 
@@ -24,7 +24,7 @@ class Weights(NamedTuple):
     def of(cls, snapshot: Ratings | Rankings, half_life: float | None) -> Self:
         rows = snapshot.unmerged
         given = rows.columns.get("weight") if rows.kind == "ratings" else None
-        return cls(None if given is None else _relative(given), _fresh(rows.time, half_life))
+        return cls(None if given is None else _relative(rows.item, given), _fresh(rows.time, half_life))
 
     @property
     def both(self) -> Singles | None:
@@ -35,12 +35,12 @@ class Weights(NamedTuple):
 
     def heaviest(self, group: Ints) -> Self:
         """For each group of rows, such as a vote's ratings. The groups are numbered with no gaps."""
+        return type(self)(*(None if each is None else heaviest(group, each) for each in self))
 
-        def of(column: Singles) -> Singles:
-            np.maximum.at(most := np.zeros(group.max() + 1, np.float32), group, column)
-            return most
-
-        return type(self)(*(None if each is None else of(each) for each in self))
+    def means(self, group: Ints, values: Floats) -> Floats:
+        weight = np.ones(len(group)) if (both := self.both) is None else both
+        means: Floats = np.bincount(group, weight * values) / np.bincount(group, weight)
+        return means
 
 
 def product(*weights: NDArray[Any] | None) -> Singles | None:
@@ -60,18 +60,29 @@ def age_notes(snapshot: Ratings | Rankings, half_life: float | None) -> list[str
     return [f"{snapshot.kind} with no time, taken to be as old as the oldest with one: {undated:,}"]
 
 
-def _relative(weight: Floats) -> Singles | None:
-    """Only ratios matter. The unit is what the bulk of the weight comes in, however many the light ratings.
+def typical(group: Ints, weight: NDArray[Any]) -> Floats:
+    """For each group, the weight that the bulk of its total comes in."""
+    squares: Floats = np.bincount(group, np.square(weight, dtype=float)) / np.bincount(group, weight)
+    return squares
 
-    >>> _relative(np.array([0.1] * 50 + [10.0] * 4))[[0, -1]].round(3).tolist() == [np.float32(0.01), 1]
-    True
+
+def heaviest(group: Ints, weight: Singles) -> Singles:
+    np.maximum.at(most := np.zeros(group.max() + 1, np.float32), group, weight)
+    return most
+
+
+def _relative(item: Ints, weight: Floats) -> Singles | None:
+    """Only ratios matter. The unit is what a middling item rests on, so no few items can change it.
+
+    >>> _relative(np.array([0, 1, 2, 3, 3, 3]), np.array([10, 10, 10, 10, 2.5, 2.5])).round(1).tolist()[:4]
+    [1.0, 1.0, 1.0, 1.0]
     """
     if weight.min() == weight.max():
         return None
-    ascending = np.sort(weight)
-    passed = np.append(0, ascending.cumsum())
-    within = np.diff(passed.clip(*(share * passed[-1] for share in USUAL_WEIGHT)))
-    return product(weight / math.exp(np.average(np.log(ascending), weights=within)))
+    weight = (weight / weight.max()).clip(LEAST_WEIGHT)
+    ascending = np.sort(np.log(typical(item, weight)))
+    quarter = (len(ascending) + 1) // 4
+    return product(weight / math.exp(ascending[quarter : len(ascending) - quarter].mean()))
 
 
 def _fresh(time: Floats, half_life: float | None) -> Singles | None:

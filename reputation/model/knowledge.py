@@ -41,5 +41,5 @@ def check_known(board: str, definition: Definition, known: Mapping[str, float | 
         others = f" (and {len(off) - 1:,} more like it)" * (len(off) > 1)
         raise InputError(
             f"the known value {known[off[0]]:.15g} of item {off[0]!r} is outside the scale {scale} "
-            f"of board {board!r}{others}"
+            f"of board {board!r}{others}: mend it, or give a wider --scale"
         )

@@ -40,5 +40,5 @@ def unused_notes(snapshot: Ratings | Rankings, definition: Definition, deciding:
         "half-life": definition.half_life,
     }
     unused = " or ".join(name for name, is_given in given.items() if is_given)
-    note = f"the score takes no account of the {unused}: only {default} does" + ", without --paper" * printed
+    note = f"{deciding} takes no account of the {unused}: only {default} does" + ", without --paper" * printed
     return [note] * bool(unused)

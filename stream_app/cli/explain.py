@@ -47,6 +47,7 @@ def _print_reasons(found: "Explanation", scale: "Scale | None") -> None:
 
     item, places = found.item, decimals(scale)
     interval = "" if item.low is None else f" (90% interval {item.low:.{places}f} to {item.high:.{places}f})"
+    interval = " (its known value)" if interval and item.known else interval
     print(printable(f"{item.item} is number {item.rank:,} on {found.board}, by {found.method}{interval}."))
     print(found.summary)
     for reason in found.reasons:
@@ -73,7 +74,7 @@ def _print_evidence(found: "Explanation", scale: "Scale | None") -> None:
     ]
     print()
     print_table(pl.DataFrame(spread))
-    for title, witnesses in ("most trusted", found.trusted), ("discounted", found.discounted):
+    for title, witnesses in ("weighing most", found.trusted), ("discounted", found.discounted):
         if witnesses:
             print()
             rows = [

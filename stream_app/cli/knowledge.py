@@ -48,11 +48,12 @@ def known(
 def _trust(
     board: str, raters: list[str] | None, file: str | None, encoding: str | None, trusted: bool
 ) -> None:
-    from reputation.files.knowledge import given_ids, ids_of
+    from reputation.files.knowledge import for_command, ids_of, read_listed
     from reputation.scoring.explanation.account import counted
     from stream_app.admin import knowledge
 
-    ids = ids_of("rater", raters or (), () if file is None else given_ids(file, "rater", say, encoding))
+    listed = () if file is None else for_command(board, read_listed(file, "rater", say, encoding), say)
+    ids = ids_of("rater", raters or (), listed)
     unseen = with_control(lambda control: knowledge.trust(control, board, ids, trusted))
     say(f"{'trusted' if trusted else 'stopped trusting'} {counted(len(ids), 'rater')} on {board!r}")
     _point_out(unseen, "raters who have nothing that counts there so far")

@@ -6,13 +6,13 @@ It can be renewed at every event, where a pass cannot, so it looks ahead no furt
 
 import math
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
 from reputation.evaluation.measures import FORECAST_ERROR
-from reputation.evaluation.replay.trials import MOST_CASES, STANDARD_ERRORS, Trial
+from reputation.evaluation.replay.trials import MOST_CASES, Trial
 from reputation.files.boards import in_time_order
 from reputation.kernels.arrays import Floats, Ints
 from reputation.kernels.compiled import compiled
@@ -47,9 +47,20 @@ prediction is made. Otherwise one sitting's ratings would predict each other."""
 STRENGTHS = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
 """How many judgements the board's mean may count for. Each half-life gets its best, or one could win merely
 by drawing the averages further in."""
-FEWEST_CASES = 50
+FEWEST_CASES, PERIODS = 50, 100
+"""The judgements that a trial needs, and into how many periods they are cut. Those of one may go together."""
+STANDARD_ERRORS = 3.0
+"""Student's t for a jackknife over 20 groups, at 95% when the best of seven half-lives is taken."""
+MOST_FORGOTTEN = 0.5
 HALF_LIFE_COLUMNS = pl.Schema(
-    {"board": str, "half_life": str, FORECAST_ERROR.name: float, "gain": float, "noise": float}
+    {
+        "board": str,
+        "half_life": str,
+        FORECAST_ERROR.name: float,
+        "gain": float,
+        "noise": float,
+        "forgotten": float,
+    }
 )
 
 
@@ -57,7 +68,8 @@ HALF_LIFE_COLUMNS = pl.Schema(
 class HalfLives:
     table: pl.DataFrame
     """A row for each that was tried, and "off" first. `gain` is how far its `forecast_error` is below that
-    one's, and `noise` is how large a gain chance could make."""
+    one's, and `noise` is how large a gain chance could make. `forgotten` is the share of the judgements whose
+    items it would leave with less weight than one new judgement has."""
     judgements: str
 
     @classmethod
@@ -74,36 +86,50 @@ class HalfLives:
         passed = np.floor(np.cumsum(weight := rows.weight.clip(max=1)) * min(MOST_CASES / weight.sum(), 1))
         cases = np.flatnonzero(np.diff(passed, prepend=0))
         guesses = [_forecast(rows, cases, UNSEEN * span, each) for each in [math.inf, *tried]]
-        trial = Trial(np.array(guesses), rows.value[cases], rows.item[cases])
+        trial = Trial(np.array(guesses), rows.value[cases], np.arange(len(cases)) * PERIODS // len(cases))
         error, noise = trial.measure(FORECAST_ERROR), np.sqrt(trial.gap_variance(FORECAST_ERROR)[0])
         names = [half_life_text(each) for each in [None, *tried]]
-        noise = np.where(np.isfinite(noise), STANDARD_ERRORS * noise, np.nan)
-        columns = [[scores.board] * len(names), names, error, error[0] - error, noise]
-        return cls(
-            pl.DataFrame(columns, HALF_LIFE_COLUMNS, orient="col").fill_nan(None), scores.definition.kind
-        )
+        forgotten = [0.0, *(_forgotten(rows, each) for each in tried)]
+        columns = [
+            [scores.board] * len(names),
+            names,
+            error,
+            error[0] - error,
+            STANDARD_ERRORS * noise,
+            forgotten,
+        ]
+        return cls(pl.DataFrame(columns, HALF_LIFE_COLUMNS, orient="col"), scores.definition.kind)
 
     @property
     def picked(self) -> str:
-        """The best, if it beats having none by more than noise, and else "off"."""
-        _, half_life, _, gain, noise = self._best
-        return str(half_life) if noise is not None and gain > noise else "off"
-
-    @property
-    def conclusion(self) -> str:
-        (_, best, error, _, _), tried = self._best, self.table["half_life"][1:]
-        if self.picked == "off":
-            none = f"No half-life from {tried[0]} to {tried[-1]} predicts better than none"
-            return f"{none}{': what any gains is within noise' * (best != 'off')}. Leave it off."
+        """The best, if it beats having none by more than noise and leaves most scores standing, or "off"."""
+        best = self._best
         return (
-            f"A half-life of {best} predicts best: its error on the next {self.judgements} is {error:.4g}, "
-            f"against {self.table[FORECAST_ERROR.name][0]:.4g} with none. That is beyond noise, "
-            f"so give --half-life {best}."
+            str(best["half_life"])
+            if best["gain"] > best["noise"] and best["forgotten"] <= MOST_FORGOTTEN
+            else "off"
         )
 
     @property
-    def _best(self) -> tuple[str, str, float, float, float | None]:
-        return self.table.row(int(self.table["gain"].to_numpy().argmax()))
+    def conclusion(self) -> str:
+        best, tried, error = self._best, self.table["half_life"][1:], FORECAST_ERROR.name
+        if best["gain"] <= best["noise"]:
+            none = f"No half-life from {tried[0]} to {tried[-1]} predicts better than none"
+            return f"{none}{': what any gains is within noise' * (best['gain'] > 0)}. Leave it off."
+        lead = (
+            f"A half-life of {best['half_life']} predicts best: its error on the next {self.judgements} is "
+            f"{best[error]:.4g}, against {self.table[error][0]:.4g} with none. That is beyond noise"
+        )
+        if self.picked == "off":
+            return (
+                f"{lead}, but {best['forgotten']:.0%} of the {self.judgements} are of dormant items, "
+                "whose scores it would erase. Leave it off, unless those no longer matter."
+            )
+        return f"{lead}, so give --half-life {self.picked}."
+
+    @property
+    def _best(self) -> dict[str, Any]:
+        return self.table.row(int(self.table["gain"].to_numpy().argmax()), named=True)
 
 
 def _judgements(scores: BoardScores) -> Table:
@@ -141,6 +167,15 @@ def _places(lists: Rankings) -> Table:
         columns=columns
         | {"rater": lists.rater[owner], "time": lists.time[owner], "weight": np.ones(len(owner))}
     )
+
+
+def _forgotten(rows: Table, half_life: float) -> float:
+    """No forecast judges an item that is rated no more, whose score would fall back to the centre."""
+    before, after = (
+        np.bincount(rows.item, rows.weight * left)
+        for left in (1, np.exp2((rows.time - rows.time[-1]) / half_life))
+    )
+    return float(before[after < before.clip(max=2) / 2].sum() / before.sum())
 
 
 def _forecast(rows: Table, cases: Ints, unseen: float, half_life: float) -> Floats:

@@ -10,7 +10,6 @@ from reputation.errors import InputError
 from reputation.evaluation.measures import STABILITY, Measure
 from reputation.evaluation.replay.half_lives import HALF_LIFE_COLUMNS, HalfLives
 from reputation.evaluation.replay.resistance import resist
-from reputation.evaluation.replay.trials import STANDARD_ERRORS
 from reputation.evaluation.replay.unfolding import BoardReplay, unfold
 from reputation.files import ANY_BOARD, Truth
 from reputation.methods import METHODS, check_method
@@ -21,6 +20,8 @@ from reputation.scoring.offline import merge_notes, one_board, some_of
 from reputation.simulation import Attack
 
 MOST_CHECKPOINTS = 1000
+STANDARD_ERRORS = 2.09
+"""Student's t at 95%, for a jackknife over 20 groups."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,7 +80,7 @@ class Replay:
             return "".join(each.conclusion for each in self.fading.values())
         picks = [f"{each.picked} on {board}" for board, each in self.fading.items() if each.picked != "off"]
         if not picks:
-            return "On no board does a half-life predict better than none, beyond noise. Leave it off."
+            return "No board gains from a half-life beyond noise and keeps its scores. Leave it off."
         return f"A half-life predicts better than none, beyond noise: {some_of(picks)}."
 
     @property

@@ -11,8 +11,6 @@ from reputation.kernels.arrays import Floats, Ints
 from reputation.model.snapshot import Rankings
 
 GROUPS = 20
-STANDARD_ERRORS = 2.09
-"""Student's t at 95%, for a jackknife over 20 groups."""
 MOST_CASES = 100_000
 PARTNERS = 50
 

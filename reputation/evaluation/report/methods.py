@@ -31,6 +31,7 @@ def half_lives(replay: Replay) -> Section | None:
         "forecast_error": "how far an item's running average is from the judgement that it gets next.",
         "gain": "how much lower that is than with no half-life.",
         "noise": "the gain that chance could make, at 95% confidence.",
+        "forgotten": "the share of the judgements that are of dormant items, whose scores it would erase.",
     }
     tables = [Exhibit(table)] * (len(replay.fading) <= MOST_BOARDS_WITH_HALF_LIVES)
     return Section(

@@ -8,6 +8,7 @@ from reputation.kernels.arrays import Floats, Ints, Records, Singles
 from reputation.kernels.compiled import compiled, in_place, inlined, prefetch
 from reputation.methods.constants import IMAGINED_VARIANCE
 from reputation.methods.votes import AHEAD, Poll, Votes, per_item, sort_by, span
+from reputation.methods.weights import heaviest
 
 SEAT = np.dtype([("time", "<f8"), ("vote", "<u4"), ("rater", "<i4"), ("level", "<f4"), ("experience", "<u4")])
 """One vote in an audience. `experience` is how many votes its rater has."""
@@ -44,7 +45,9 @@ def audiences_of(poll: Poll, weight: Singles | None = None) -> Audiences:
         cast, weight = poll.votes.experience.astype(float), np.zeros(0, np.float32)
         averages = _averages(np.diff(start), total, squares)
     else:
-        cast, weight = np.add.reduceat(weight, poll.votes.start[:-1], dtype=float), weight.clip(max=1)
+        cast = np.add.reduceat(weight, poll.votes.start[:-1], dtype=float)
+        # Light votes can raid an item that has no others.
+        weight = (weight / heaviest(poll.votes.item, weight).clip(max=1).take(poll.votes.item)).clip(max=1)
         averages = _weighted_averages(poll.votes, weight)
     return Audiences(start, seats, weight, cast / cast.sum(), total, squares, *averages)
 

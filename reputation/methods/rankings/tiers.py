@@ -91,19 +91,25 @@ def only(rankings: Rankings, keep: Mask) -> Rankings:
     )
 
 
-def spelled_out(rankings: Rankings, chosen: Mask) -> Rankings:
-    """With the chosen top-k lists naming their unlisted items, as a last tie."""
+def spelled_out(rankings: Rankings, chosen: Mask, among: Mask | None = None) -> Rankings:
+    """With the chosen top-k lists naming their unlisted items, or those `among` some, as a last tie."""
     chosen = chosen & rankings.below
     if not chosen.any():
         return rankings
-    length, added = np.diff(rankings.start), unlisted(rankings) * chosen
-    missing = np.ones((chosen.sum(), rankings.n_items), bool)
-    missing[np.arange(len(missing)).repeat(length[chosen]), rankings.item[chosen.repeat(length)]] = False
+    items = np.arange(rankings.n_items) if among is None else np.flatnonzero(among)
+    length, column = np.diff(rankings.start), np.full(rankings.n_items, len(items))
+    column[items] = np.arange(len(items))
+    missing = np.ones((chosen.sum(), len(items) + 1), bool)  # The last column takes the other items.
+    missing[np.arange(len(missing)).repeat(length[chosen]), column[rankings.item[chosen.repeat(length)]]] = (
+        False
+    )
+    missing[:, -1], added = False, np.zeros(len(length), int)
+    added[chosen] = missing.sum(axis=1)
     ends = rankings.start[1:].repeat(added)
     return replace(
         rankings,
         below=rankings.below & ~chosen,
         start=np.append(0, np.cumsum(length + added)),
-        item=np.insert(rankings.item, ends, missing.nonzero()[1]),
+        item=np.insert(rankings.item, ends, items[missing.nonzero()[1]]),
         rank=np.insert(rankings.rank, ends, rankings.rank[ends - 1] + 1),
     )

@@ -25,7 +25,7 @@ TRUSTED_SHOWN = 3
 FLAG_MEANINGS = {
     "random": "rates at random",
     "constant": "gives everything much the same rating",
-    "contrary": "goes against the crowd",
+    "contrary": "rates high what scores low, and the reverse",
     "coordinated": "acts in concert with others",
     "reversed": "ranks in reverse",
 }
@@ -188,7 +188,7 @@ def _reasons(dossier: Dossier, scale: Scale, mean: float) -> list[Reason]:
 
 
 def _causes(dossier: Dossier, scale: Scale, mean: float) -> Iterator[tuple[Cause, float, str]]:
-    if dossier.item.known and dossier.informed("correction"):
+    if dossier.item.known and dossier.item.low is not None:
         yield "known", dossier.item.score - mean, "Its true value is known, and is its score."
         return
     fields = "weighting", "fading", "trust", "leaning", "correction"
@@ -207,7 +207,7 @@ def _causes(dossier: Dossier, scale: Scale, mean: float) -> Iterator[tuple[Cause
     yield (
         "anchors",
         correction,
-        f"Trusted raters or known values put {which} {_side(correction)} than the crowd does.",
+        f"The anchors (trusted raters or known values) put {which} {_side(correction)} than the crowd does.",
     )
     yield "leaning", leaning, f"Its raters tend to be {mood}, and the score allows for that."
     merging = 0.0 if dossier.merged is None else float(dossier.merged["merging"]) * scale.width
@@ -235,7 +235,7 @@ def _side(effect: float) -> str:
 def _knowledge(dossier: Dossier) -> Iterator[str]:
     noun = "rating" if dossier.scale else "ranking"
     if worth := _worth(dossier):
-        yield f"By {'weight and ' * bool(dossier.scale)}age, its {noun}s count as {worth}."
+        yield f"Together its {noun}s weigh as much as {worth}."
     if trusted := int(dossier.informed("trusted")):
         yield f"Trusted raters gave {trusted:,} of its {counted(dossier.item.count, noun)}."
 
@@ -259,7 +259,7 @@ def _discounting(dossier: Dossier) -> str:
 
 
 def _why(rater: RaterRow, weight: float, scale: Scale | None, given: float = 1.0, fresh: float = 1.0) -> str:
-    told = [f"given a weight of {given:.2g}"] * (abs(given - 1) > 0.005)
+    told = [f"weighted at {given:.2g} of an ordinary rating"] * (abs(given - 1) > 0.005)
     told += [f"faded to {fresh:.0%} with age"] * (fresh < FADED_BELOW)
     return "; ".join([*told, _record(rater, weight / (given * fresh) if told else weight, scale)])
 

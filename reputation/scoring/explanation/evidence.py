@@ -12,7 +12,7 @@ from reputation.kernels.arrays import Records
 from reputation.model.scale import Scale
 
 WITNESSES = 6
-"""Half of them the most trusted ratings, and half the least."""
+"""Half of them the heaviest ratings, and half the lightest."""
 DISCOUNTED_BELOW = 0.5
 MOST_STEPS, RANGES, RANKING_RANGES = 11, 10, 5
 TARGETS = 5

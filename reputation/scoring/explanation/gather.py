@@ -47,7 +47,11 @@ def judgements_of(snapshot: Ratings | Rankings) -> Judgements:
 
 def gather_evidence(snapshot: Ratings | Rankings, votes: Judgements, verdict: Verdict) -> Evidence:
     fit, scale = verdict.fits[verdict.method], snapshot.scale
-    weight = fit.weights(votes.rater)
+    weight, ease = fit.weights(votes.rater), verdict.ease
+    if verdict.levelled is not None and fit.prior.both is not None:  # A vote's ratings do not count alike.
+        behind = verdict.levelled.unmerged
+        votes = votes._replace(level=fit.prior.means(behind.vote, judgements_of(behind).level))
+        ease = fit.prior.means(behind.vote, behind.ease)
     items, bars, witnesses = _sum_up(snapshot, votes, weight, verdict)
     merged = None
     if snapshot.kind == "ratings" and snapshot.by_criterion is not None:
@@ -57,7 +61,7 @@ def gather_evidence(snapshot: Ratings | Rankings, votes: Judgements, verdict: Ve
         items["first_witness"] = by_vote["first_witness"]
         if verdict.method != "mean":
             items["leaning"] = by_vote["leaning"]
-            ease = np.bincount(votes.item, weight * verdict.ease) / np.bincount(votes.item, weight)
+            ease = np.bincount(votes.item, weight * ease) / np.bincount(votes.item, weight)
             merged["merging"] = _weighted_level(by_vote) - _weighted_level(items) - ease
     uncorrected = verdict.items["score"] - (0 if fit.correction is None else fit.correction)
     items["doubt"], centre = _doubt(uncorrected, fit)

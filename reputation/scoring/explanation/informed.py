@@ -6,6 +6,7 @@ import numpy as np
 
 from reputation.kernels.arrays import Floats, Ints, Records
 from reputation.methods.fit import Fit
+from reputation.methods.weights import Weights
 from reputation.model.snapshot import Rankings, Ratings
 from reputation.scoring.explanation.evidence import INFORMED, PRIOR
 
@@ -21,12 +22,11 @@ def with_knowledge(
     vote: Ints,
 ) -> tuple[Records, Records]:
     """The items and the witnesses with further fields. `vote` is per witness, and the others per rating."""
-    given, both = (np.ones(len(item)) if each is None else each for each in (fit.prior.given, fit.prior.both))
-    weighted, faded = (np.bincount(item, each * level) / np.bincount(item, each) for each in (given, both))
+    weighted, faded = (each.means(item, level) for each in (Weights(fit.prior.given), fit.prior))
     items = _widened(items, INFORMED)
     items["weighting"], items["fading"] = weighted - items["level"], faded - weighted
     items["worth"], items["trusted"] = (
-        np.bincount(item, both),
+        np.bincount(item, fit.prior.both),
         np.bincount(item, snapshot.raters.trusted[rater]),
     )
     if snapshot.scale and fit.correction is not None:

@@ -184,11 +184,12 @@ def test_any_small_board_has_sound_scores_and_forgetting_leaves_no_trace(
 def test_a_board_in_memory_agrees_with_a_file_whatever_the_order():
     crowd = hostile_crowd("contrary")
     board = reputation.Board("1:5:1")
-    board.trust(*STAFF, ["later"])
+    assert board.trust(*STAFF, ["later"]) == [*"01234", "later"]
     board.known(pd.Series(crowd.known(every=10)))
     board.load(crowd.ratings.sample(fraction=1, shuffle=True, seed=0))
     whole = scored(crowd.ratings, trusted=STAFF, known=crowd.known(every=10))
     assert crowd.in_order(board.scores().items) == pytest.approx(crowd.in_order(whole.items), abs=1e-3)
+    assert board.known({0: crowd.quality[0], "typo": 3}) == ["typo"]
     board.untrust(STAFF)
     board.known(range(100), forget=True)
     assert crowd.error(board.scores().items) > 1
@@ -268,3 +269,66 @@ def test_a_doubtful_list_of_raters_is_refused(tmp_path, text, message):
     (file := tmp_path / "staff.txt").write_text(text)
     with pytest.raises(InputError, match=message):
         scored(hostile_crowd("contrary").ratings, trusted=file)
+
+
+@pytest.mark.parametrize("lie", LIES[:2])
+@settings(max_examples=3)
+@given(SEEDS)
+def test_trusted_raters_keep_top_five_lists_upright(lie, seed):
+    crowd = hostile_crowd(lie, seed=seed, items=30, each=30, covered=30)
+    jitter = np.random.default_rng(seed).random(len(crowd.ratings))
+    lists = crowd.ratings.with_columns(pl.col("value") + jitter).select(
+        "rater", "item", rank=pl.col("value").rank("ordinal", descending=True).over("rater")
+    )
+    plain, anchored = (
+        reputation.score(
+            lists.filter(pl.col("rank") <= 5), methods="thurstone", unlisted="below", trusted=trusted
+        ).items
+        for trusted in ([], STAFF)
+    )
+    before, after = (crowd.quality[each["item"].cast(int).head(5)].mean() for each in (plain, anchored))
+    assert after > max(before, np.quantile(crowd.quality, 0.75))
+
+
+@pytest.mark.parametrize("why", ["old", "light"])
+def test_trusted_raters_still_show_whom_to_believe_when_their_votes_count_for_little(why):
+    crowd, theirs = hostile_crowd("contrary"), pl.col("rater") < len(STAFF)
+    ratings = crowd.ratings.with_columns(
+        time=START - 86400 * theirs * (8 if why == "old" else 0),
+        weight=pl.when(theirs & (why == "light")).then(1).otherwise(100),
+    )
+    scores = scored(ratings, trusted=STAFF, half_life="1d", columns="weight=weight")
+    assert crowd.error(scores.items) < 0.4 and finds_the_liars(scores.raters, crowd) > 0.9
+
+
+def test_old_trusted_votes_do_not_bring_back_an_order_that_nobody_holds_now():
+    crowd = hostile_crowd("another order")
+    ratings = crowd.ratings.with_columns(time=START + 8 * 86400 * pl.col("rater").is_in(crowd.liars))
+    plain, anchored = (
+        crowd.in_order(scored(ratings, trusted=each, half_life="1d").items) for each in ([], STAFF)
+    )
+    assert np.corrcoef(plain, anchored)[0, 1] > 0.98
+
+
+@pytest.mark.parametrize("value", [1, 3, 5])
+def test_known_values_from_one_range_do_not_flatten_the_board(value):
+    crowd = hostile_crowd("contrary", 0)
+    scores = scored(crowd.ratings, known=dict.fromkeys(np.argsort(abs(crowd.quality - value))[:10], value))
+    assert (
+        np.std(crowd.in_order(scores.items) - crowd.quality) < 0.25
+        and crowd.coverage(scores.items) > 0.8
+        and "narrow range" in scores.notes[0]
+    )
+
+
+def test_a_list_of_trusted_raters_may_name_boards_and_a_bare_one_loses_nobody(tmp_path):
+    ratings = pl.DataFrame(
+        {"board": list("xxxyyy"), "rater": ["ann", "judge", "bo"] * 2, "item": "a", "value": 3}
+    )
+    for text, expected in [
+        ("board,rater\nx,ann\ny,bo\n,judge\n", ["x ann", "x judge", "y bo", "y judge"]),
+        ("ann\njudge\n", ["x ann", "x judge", "y ann", "y judge"]),
+    ]:
+        (file := tmp_path / "staff.csv").write_text(text)
+        trusted = scored(ratings, trusted=file).raters.filter("trusted")
+        assert sorted(trusted["board"] + " " + trusted["rater"]) == expected

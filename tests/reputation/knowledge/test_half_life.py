@@ -152,3 +152,35 @@ def test_a_half_life_is_read_as_it_is_printed(seconds):
 def test_a_bad_half_life_is_refused(given):
     with pytest.raises(InputError, match="half-life"):
         reputation.Board("1:5:1", half_life=given)
+
+
+@pytest.mark.parametrize("value", [1.0, 5.0])
+def test_one_rating_after_a_quiet_spell_does_not_set_the_whole_board(value):
+    crowd = drifting_crowd(0)
+    late = pl.DataFrame([(10**6, 99, value, START + 6 * YEAR)], crowd.ratings.schema, orient="row")
+    items = scored(crowd.ratings.vstack(late), "30d").items.filter(pl.col("item") != "99")
+    assert (
+        items["score"].mean() == pytest.approx(crowd.quality.mean(), abs=0.15)
+        and crowd.coverage(items) > 0.85
+    )
+
+
+@pytest.mark.parametrize("others", [0, 9])
+def test_replay_sees_one_product_that_went_bad(others):
+    ratings = drifting_crowd(0, ratings=1000 * (others + 1), items=others + 1).ratings
+    changed = pl.when(pl.col("time") < START + 1.6 * YEAR).then(5.0).otherwise(1.0 + pl.col("rater") % 2)
+    assert (
+        replayed(ratings.with_columns(value=pl.when(item=0).then(changed).otherwise("value"))).half_life()
+        != "off"
+    )
+
+
+def test_replay_does_not_advise_erasing_the_scores_of_dormant_items():
+    eras = (
+        drifting_crowd(2, era, 4000, items=10).ratings.with_columns(
+            item=pl.col("item") + 10 * era, time=START + (pl.col("time") - START) / 4 + era * YEAR
+        )
+        for era in range(5)
+    )
+    result = replayed(pl.concat(eras))
+    assert result.half_life() == "off" and "beyond noise, but" in result.half_life_conclusion

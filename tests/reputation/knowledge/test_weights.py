@@ -153,3 +153,32 @@ def test_rankings_take_no_weights():
     ranks = pl.DataFrame({"rater": [1, 1], "item": ["a", "b"], "rank": [1, 2], "weight": [2, 2]})
     with pytest.raises(InputError, match="only ratings have a weight"):
         reputation.score(ranks, columns="weight=weight")
+
+
+@pytest.mark.parametrize(("number", "weight"), [(2, 100.0), (40, 100.0), (20_000, 0.01)])
+def test_the_weights_on_one_item_do_not_change_what_other_items_ratings_are_worth(number, weight):
+    crowd = hostile_crowd("contrary", 0, raters=15, items=20, each=10)
+    value = np.random.default_rng(0).choice([3.0, 4], number)
+    added = pl.DataFrame({"rater": 100 + np.arange(number), "item": 99, "value": value, "weight": weight})
+    plain = crowd.ratings.with_columns(weight=1.0)
+    before, after = (
+        reputation.score(each, **WEIGHED).items
+        for each in (plain, pl.concat([plain, added], how="vertical_relaxed"))
+    )
+    for column in "score", "low", "high":
+        assert crowd.in_order(after, column)[:-1] == pytest.approx(crowd.in_order(before, column), abs=0.15)
+    assert row_of(after, 99)["high"] - row_of(after, 99)["low"] > 1 / min(number, number * weight) ** 0.5
+
+
+def test_a_raid_is_found_among_light_ratings_when_other_items_have_heavy_ones():
+    ratings = hostile_crowd("contrary", 0).ratings
+    worst = int(ratings.group_by("item").mean().sort("value")["item"][0])
+    ratings = ratings.with_columns(
+        time=START + np.random.default_rng(0).uniform(0, YEAR, len(ratings)),
+        weight=pl.when((pl.col("rater") < 10) & (pl.col("item") != worst)).then(100.0).otherwise(1.0),
+    )
+    raid = pl.DataFrame(
+        {"rater": range(200, 240), "item": worst, "value": 5.0, "time": START + 1e7, "weight": 1.0}
+    )
+    scores = reputation.score(pl.concat([ratings, raid], how="vertical_relaxed"), **WEIGHED)
+    assert scores.cases.select("kind", "raters").rows() == [("burst", 40)]

@@ -123,8 +123,7 @@ async def test_what_the_platform_knows_has_steps_of_its_own(explained, criteria)
     assert {"weight", "age", "anchors"} <= {step.cause for each in found for step in each.reasons}
     said = str(found)
     assert all(
-        words in said
-        for words in ("a trusted rater", "given a weight of 0.05", "% with age", "ordinary ratings")
+        words in said for words in ("a trusted rater", "weighted at 0.05", "% with age", "ordinary ratings")
     )
 
 
@@ -137,11 +136,28 @@ async def test_the_steps_for_weight_and_age_are_the_changes_in_the_mean(explaine
     )
     effects = {step.cause: step.effect for step in found.reasons}
     assert (effects["weight"], effects["age"]) == pytest.approx((8.5 / 2.5 - 3, 7 / 2 - 8.5 / 2.5), abs=0.025)
-    assert "count as 2.0 ordinary ratings" in found.summary
+    assert "weigh as much as 2.0 ordinary ratings" in found.summary
 
 
 async def test_faded_rankings_are_explained(explained):
     log = ranking_crowd().log
     log = log.with_time(np.linspace(0, 1000, len(log)))
     (found,) = await explained(log, Definition(half_life=100), log.items[0])
-    assert "By age, its rankings count as" in found.summary and "with age" in found.discounted[0].why
+    assert "its rankings weigh as much as" in found.summary and "with age" in found.discounted[0].why
+
+
+async def test_weights_within_a_vote_on_several_criteria_are_one_step(explained):
+    rows = [(rater, item, value + step) for rater, item, value in HONEST for step in (-1, 1)]
+    heavy = np.arange(len(rows)) % 2 == 0
+    log = log_of("b", rows).with_columns(
+        criterion=np.where(heavy, "a", "b").astype(object), weight=1.0 + 2 * heavy
+    )
+    flipped = np.where((log.item == 0) & ~heavy, 3.0, np.where(log.item == 0, 1.0, 2.0))
+    (found,) = await explained(log.with_columns(weight=flipped), Definition(STARS), "i0")
+    assert {step.cause: step.effect for step in found.reasons if abs(step.effect) > 0.05}.keys() <= {
+        "weight",
+        "criteria",
+    }
+    assert found.mean + sum(step.effect for step in found.reasons) == pytest.approx(
+        found.item.score, abs=0.02
+    )

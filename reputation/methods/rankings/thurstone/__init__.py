@@ -11,10 +11,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from reputation.kernels.arrays import Floats, Ints, Mask, Singles
+from reputation.kernels.arrays import Floats, Mask
 from reputation.methods.constants import MOST_PULL, WILDEST_PLACE
 from reputation.methods.coordination import Cleared, Coordination
-from reputation.methods.credence import Anchors, judge_credence
 from reputation.methods.fit import Fit
 from reputation.methods.odds import Odds
 from reputation.methods.rankings.agreement import Agreement
@@ -25,8 +24,8 @@ from reputation.methods.rankings.thurstone.layout import Layout
 from reputation.methods.rankings.thurstone.placing import MOST_ROUNDS, Placing, place
 from reputation.methods.rankings.thurstone.propagation import Guard
 from reputation.methods.rankings.tiers import draw_notes, telling
+from reputation.methods.rankings.trust import rankers_credence
 from reputation.methods.statistics import Z_90
-from reputation.methods.votes import Poll, per_rater
 from reputation.methods.weights import Weights, age_notes, product
 from reputation.model.definition import Definition
 from reputation.model.snapshot import Rankings
@@ -34,10 +33,8 @@ from reputation.model.snapshot import Rankings
 
 def fit(rankings: Rankings, definition: Definition) -> Fit:
     half_life = None if definition.paper else definition.half_life
-    prior, parts = (
-        Weights.of(rankings, half_life),
-        Components.of(telling(rankings) if definition.paper else rankings),
-    )
+    prior = Weights.of(rankings, half_life)
+    parts = Components.of(telling(rankings) if definition.paper else rankings)
     layout = Layout.of(parts, definition.paper)
     free = Guard(np.ones(len(parts.lists.rater)), np.full(len(layout.raters.component), np.inf), np.inf)
     apart = _conclude(layout, place(layout, free)) if definition.paper else _safely(layout, free, prior)
@@ -61,24 +58,21 @@ def expertise(noise: Floats) -> Floats:
 def _safely(layout: Layout, free: Guard, prior: Weights) -> Fit:
     parts, lists = layout.components, layout.components.lists
     (poll, vote), trusted = poll_rankings(lists), lists.raters.trusted
-    credence = _credence(lists, poll, vote, prior)
+    credence = rankers_credence(lists, prior)
     # Copies cannot vouch for each other. They share one expert's pull, or each have an ordinary rater's.
     most_pull, own = np.ones_like(free.most_pull), ~layout.passing
     most_pull[layout.rater[own]] = np.maximum(MOST_PULL / count_copies(poll.votes, own), 1)
     weight, notes = restrain_dissenters(lists, poll, vote)
     weight[trusted.take(lists.rater)] = 1
-    believed = (
-        None if credence is None else np.add.reduceat(credence[vote], lists.start[:-1]) / np.diff(lists.start)
-    )
-    if (given := product(prior.fresh, believed)) is not None:
+    if (given := product(prior.fresh, None if credence is None else credence[lists.rater])) is not None:
         weight *= given
+    of_votes = None if credence is None else product(credence[poll.votes.rater])
     guard = Guard(weight, most_pull, WILDEST_PLACE, trusts_matching=True)
     with ThreadPoolExecutor(1) as helper:  # The fit that trusts everyone need not wait for the search.
-        suspicions, trusting = helper.submit(search_components, poll, parts, credence), place(layout, guard)
+        suspicions, trusting = helper.submit(search_components, poll, parts, of_votes), place(layout, guard)
     coordination = Coordination(poll, suspicions.result(), trusted)
-    worth = None if credence is None else per_rater(poll.votes, credence)
     if not (findings := coordination.findings).kinds:
-        return coordination.applied(_vouched(_conclude(layout, trusting, notes), worth, trusted))
+        return coordination.applied(_vouched(_conclude(layout, trusting, notes), credence, trusted))
     # A list is one judgement, so it is held back as far as any of its entries is.
     kept = np.minimum.reduceat(coordination.kept[vote], lists.start[:-1], dtype=float)
     held = _conclude(layout, place(layout, guard._replace(weight=weight * kept)), notes)
@@ -86,14 +80,7 @@ def _safely(layout: Layout, free: Guard, prior: Weights) -> Fit:
     item, size = findings.target_item, np.bincount(findings.target, findings.held)
     score, cleared = held.estimate[item], trusting.score[item]
     alone = score + (cleared - score) * size / np.bincount(item, size)[item]
-    return coordination.applied(_vouched(held, worth, trusted), Cleared(alone, cleared, cleared))
-
-
-def _credence(lists: Rankings, poll: Poll, vote: Ints, prior: Weights) -> Singles | None:
-    if not (trusted := lists.raters.trusted).any():
-        return None
-    fresh = prior.take(np.arange(len(lists.rater)).repeat(np.diff(lists.start))).heaviest(vote).fresh
-    return judge_credence(poll.votes, fresh, Anchors(trusted, np.full(lists.n_items, np.nan)))
+    return coordination.applied(_vouched(held, credence, trusted), Cleared(alone, cleared, cleared))
 
 
 def _vouched(fit: Fit, credence: Floats | None, trusted: Mask) -> Fit:

@@ -20,8 +20,8 @@ from reputation.model.snapshot import Ratings
 
 
 def fit(ratings: Ratings, definition: Definition) -> Fit:
-    scale, prior = ratings.scale, Weights.of(ratings, definition.half_life)
-    ratings, weights = _weigh_votes(ratings, prior)
+    scale, of_ratings = ratings.scale, Weights.of(ratings, definition.half_life)
+    ratings, weights = _weigh_votes(ratings, of_ratings)
     poll, known = poll_ratings(ratings), ratings.items.known
     anchors = Anchors(ratings.raters.trusted, (known - scale.low) / scale.width)
 
@@ -46,8 +46,9 @@ def fit(ratings: Ratings, definition: Definition) -> Fit:
     if anchors.any():
         from reputation.methods.ratings.calibrated.anchoring import anchored  # SciPy is slow to import.
 
-        levels, gain = anchored(levels, poll.votes, model, anchors)
+        levels, gain, unsure = anchored(levels, poll.votes, model, anchors, Weights(given, fresh))
         correction = on_scale(levels[0]) - on_scale(plain[0])
+        notes += unsure
     score, low, high = np.where(np.isnan(known), on_scale(levels), known)
     result = Fit(
         score,
@@ -60,7 +61,7 @@ def fit(ratings: Ratings, definition: Definition) -> Fit:
         flags=model.attention.flags(poll.votes),
         influence=model.influence().take(poll.vote),
         response=CrowdResponse(model, poll, given, fresh, complete),
-        prior=prior,
+        prior=of_ratings,
         notes=notes + age_notes(ratings, definition.half_life),
     )
     if not (held := coordination.findings).kinds:
@@ -77,20 +78,24 @@ def fit(ratings: Ratings, definition: Definition) -> Fit:
 
 def _weigh_votes(votes: Ratings, weights: Weights) -> tuple[Ratings, Weights]:
     """A vote on several criteria becomes the weighted mean of its ratings, and weighs as the heaviest."""
-    if (ratings := votes.by_criterion) is None or (weight := weights.both) is None:
+    if (ratings := votes.by_criterion) is None or weights.both is None:
         return votes, weights
-    total = np.bincount(ratings.vote, weight * (ratings.value - votes.scale.width * ratings.ease))
-    value = (total / np.bincount(ratings.vote, weight)).clip(votes.scale.low, votes.scale.high)
-    return votes.with_columns(value=value), weights.heaviest(ratings.vote)
+    value = weights.means(ratings.vote, ratings.value - votes.scale.width * ratings.ease)
+    return votes.with_columns(value=value.clip(votes.scale.low, votes.scale.high)), weights.heaviest(
+        ratings.vote
+    )
 
 
 def _widened(levels: Floats, ratings: Ratings, model: Model) -> Floats:
     """Raters' disagreement shows how far they can be believed, and a lone judge has nobody to disagree with.
 
     So a third of the variance may be their own view, and no less than their criteria's scatter is noise.
+    Nor does a heavy vote tell more than any other, however hard it pulls.
     """
     variance = model.crowd.lone * model.crowd.usual / ratings.item_count
     if ratings.by_criterion is not None:
         variance += np.bincount(ratings.item, ratings.scatter) / ratings.item_count**2
     (score, low, high), reach = levels, Z_90 * np.sqrt(variance)
+    if (model.worth > 1).any():
+        low, high = score + np.sqrt(model.worth.clip(1)) * (levels[1:] - score)
     return np.array([score, np.minimum(low, score - reach), np.maximum(high, score + reach)])

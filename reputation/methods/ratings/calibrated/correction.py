@@ -29,6 +29,7 @@ ITEMS_AT_ONCE = 20_000
 class Reference(NamedTuple):
     """The anchors of some items."""
 
+    name: str
     item: Ints
     level: Floats
     votes: Floats
@@ -45,6 +46,7 @@ class Corrected(NamedTuple):
     """Scores, low ends and high ends."""
     gain: Floats
     """Per item: how far it would move if the crowd's score moved by 1."""
+    notes: list[str]
 
 
 class _Terms(NamedTuple):
@@ -60,47 +62,66 @@ class _Terms(NamedTuple):
 def correct(rows: Floats, votes: Votes, influence: Singles, reference: Reference) -> Corrected:
     """`rows` are scores, low ends and high ends that owe nothing to the anchors."""
     score, doubt = rows[0], ((rows[2] - rows[1]) / (2 * Z_90)) ** 2 + constants.FINEST_STEP**2
-    fit, item = (
-        _Regression(_terms(score, votes, influence, reference.item), score, doubt, reference),
-        reference.item,
+    item, counts = reference.item, reference.votes.clip(max=1)
+    fit = _Regression(_terms(score, votes, influence, item), score, doubt, reference)
+    say, fair = (
+        ramp(counts.sum(), (1, max(min(reference.enough, len(score) / 2), 2))),
+        _fairness(score, reference),
     )
-    say = ramp(fit.size, (1, max(min(reference.enough, len(score) / 2), 2)))
-    gain = np.full(len(score), max(1 + say * fit.coefficients[SLOPE] / _spread(score), 0.0))
-    score, variance = score + say * fit.correction(), doubt + say * (fit.variance() - doubt)
-    noise = (reference.noise + say * (fit.parts[NOISE] - reference.noise)) / reference.votes
+    # Anchors from one range show only a level, which may not hold elsewhere.
+    gap = reference.level - score[item]
+    level, unknown = np.average(gap, weights=counts), np.average(gap**2, weights=counts) - reference.noise
+    shift = fair * fit.correction() + (1 - fair) * level
+    variance = doubt + say * (fair * (fit.variance() - doubt) + (1 - fair) * max(unknown, level**2))
+    gain = np.full(len(score), max(1 + say * fair * fit.coefficients[SLOPE] / _spread(score), 0.0))
+    score = score + say * shift
+    noise = (reference.noise + say * (fit.errors[NOISE] - reference.noise)) / reference.votes
     kept = noise / (noise + variance[item])
     score[item] = reference.level + kept * (score[item] - reference.level)
     variance[item] *= kept
     gain[item] *= kept
-    return Corrected(score + np.outer([0, -Z_90, Z_90], np.sqrt(variance)), gain)
+    note = f"the {reference.name} cover a narrow range of the scores, so they correct little but the level"
+    return Corrected(
+        score + np.outer([0, -Z_90, Z_90], np.sqrt(variance)), gain, [note] * bool(say and fair < 0.5)
+    )
+
+
+def _fairness(score: Floats, reference: Reference) -> float:
+    """From 0 to 1: how far the anchors, and their items' scores, spread as a random sample might."""
+    counts = reference.votes.clip(max=1)
+    of_anchors, of_scores = np.cov(
+        [reference.level, score[reference.item]], aweights=counts, ddof=0
+    ).diagonal()
+    ratio = float(of_anchors * of_scores**2) ** (1 / 6) / _spread(score)  # The truth may really vary less.
+    return ramp(ratio * (1 + max(counts.sum(), 1) ** -0.5), constants.FAIR_SAMPLE_RAMP)
 
 
 class _Regression:
+    """Solving for the coefficients takes turns with learning the variances of the terms and of the errors."""
+
     def __init__(self, terms: _Terms, score: Floats, doubt: Floats, reference: Reference) -> None:
         self._terms, self._doubt, item = terms, doubt, reference.item
         columns, gap, counts = terms.columns[item], reference.level - score[item], reference.votes.clip(max=1)
-        self.size = size = float(counts.sum())
-        shapes = np.array([doubt[item], np.ones(len(gap)), 1 / reference.votes.clip(1)])
-        unexplained = np.average(gap**2, weights=counts) + constants.FINEST_STEP**2
+        size, at_first = counts.sum(), np.average(gap**2, weights=counts) + constants.FINEST_STEP**2
+        exposure = np.array([doubt[item], np.ones(len(gap)), 1 / reference.votes.clip(1)])  # To each error
         # A few anchors can be fitted exactly, so part of an imagined one is as far off as they were at first.
-        guessed = np.array([1, 1, reference.freedom])
-        imagined = guessed * [1, unexplained / max(size, 1), reference.noise]
-        self.parts = np.array([1, unexplained / 2, reference.noise])
-        usual, mean_doubt = np.array(constants.CORRECTION_SHARES), np.average(doubt[item], weights=counts)
-        self._variances = unexplained * usual
+        prior_errors = np.array([1, at_first / max(size, 1), reference.noise])
+        prior_freedom, shares = np.array([1, 1, reference.freedom]), np.array(constants.CORRECTION_SHARES)
+        self.errors, self._variances = np.array([1, at_first / 2, reference.noise]), at_first * shares
         for _ in range(constants.CORRECTION_ROUNDS):
-            error = self.parts @ shapes + self._variances[JUDGES] * terms.unjudged[item]
-            weighed, prior = columns.T.multiply(counts / error), 1 / self._variances[terms.term]
-            self._covariance = np.linalg.inv((weighed @ columns).toarray() + np.diag(prior))
-            self.coefficients = self._covariance @ (weighed @ gap)
-            determined = np.bincount(terms.term, 1 - prior * self._covariance.diagonal(), len(usual))
+            variance = self.errors @ exposure + self._variances[JUDGES] * terms.unjudged[item]
+            determined = self._solve(columns, gap, counts / variance)
             self._freedom = max(size - determined.sum(), 0)
-            squares = shapes @ (counts * ((gap - columns @ self.coefficients) / error) ** 2)
-            expected = shapes @ (counts / error) * self._freedom / size
-            self.parts = (self.parts**2 * squares + imagined) / (self.parts * expected + guessed)
-            guess = usual * (self.parts[DOUBT] * mean_doubt + self.parts[SHARED])
-            sizes = np.bincount(terms.term, self.coefficients**2, len(usual))
-            self._variances = (sizes + guess) / (determined + 1)
+
+            seen = self.errors**2 * (
+                exposure @ (counts * ((gap - columns @ self.coefficients) / variance) ** 2)
+            )
+            freedom = self.errors * (exposure @ (counts / variance)) * self._freedom / size
+            self.errors = (seen + prior_freedom * prior_errors) / (freedom + prior_freedom)
+
+            crowds_error = self.errors[DOUBT] * np.average(doubt[item], weights=counts) + self.errors[SHARED]
+            seen = np.bincount(terms.term, self.coefficients**2, len(shares))
+            self._variances = (seen + shares * crowds_error) / (determined + 1)
 
     def correction(self) -> Floats:
         correction: Floats = self._terms.columns @ self.coefficients
@@ -112,12 +133,18 @@ class _Regression:
         variance: Floats = np.concatenate(
             [each.multiply(each @ self._covariance).sum(axis=1) for each in parts]
         )
-        variance += (
-            self.parts[DOUBT] * self._doubt
-            + self.parts[SHARED]
-            + self._variances[JUDGES] * self._terms.unjudged
-        )
+        variance += self.errors[DOUBT] * self._doubt + self.errors[SHARED]
+        variance += self._variances[JUDGES] * self._terms.unjudged
         return variance * float(stdtrit(self._freedom + 1, 0.95) / Z_90) ** 2
+
+    def _solve(self, columns: csr_array, gap: Floats, precision: Floats) -> Floats:
+        """Returns how many of each term's coefficients the anchors determine."""
+        weighed, prior = columns.T.multiply(precision), 1 / self._variances[self._terms.term]
+        self._covariance = np.linalg.inv((weighed @ columns).toarray() + np.diag(prior))
+        self.coefficients = self._covariance @ (weighed @ gap)
+        return np.bincount(
+            self._terms.term, 1 - prior * self._covariance.diagonal(), len(self._variances)
+        ).astype(float)
 
 
 def _terms(score: Floats, votes: Votes, influence: Singles, anchored: Ints) -> _Terms:

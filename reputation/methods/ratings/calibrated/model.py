@@ -14,7 +14,7 @@ from reputation.methods.ratings.calibrated.population import PRECISION, PULL
 from reputation.methods.ratings.calibrated.shrinkage import Shrinkage
 from reputation.methods.ratings.calibrated.skill import Skill
 from reputation.methods.votes import Votes, per_item, per_rater
-from reputation.methods.weights import product
+from reputation.methods.weights import heaviest, product, typical
 
 
 class Prior(NamedTuple):
@@ -34,13 +34,17 @@ class Model:
     """In levels. `unheld` is the share of each vote that no case holds back."""
 
     def __init__(self, votes: Votes, unheld: Singles, prior: Prior) -> None:
-        trusted, weight, fresh, complete = prior
-        full = product(weight, complete)
+        full, count, trusted = product(prior.weight, prior.complete), votes.experience, prior.trusted
         self.full = np.broadcast_to(np.float32(1), unheld.shape) if full is None else full
         """Each vote's weight, were nothing held against it."""
-        typical_weight = None if weight is None else per_item(votes, weight**2) / per_item(votes, weight)
-        kept = unheld * self.full
-        self._votes, self._kept, count = votes, kept, votes.experience
+        self._votes, self._kept = votes, unheld * self.full
+        self.worth, typical_weight, fresh = _worth(votes, prior)
+        """Per item: what its votes' weights are divided by for the fit, and its belief then multiplied by."""
+        kept = (
+            self._kept
+            if prior.weight is None
+            else self._kept / self.worth.astype(np.float32).take(votes.item)
+        )
         self.crowd = crowd = Crowd(votes, kept, typical_weight)
         for _ in range(2):  # Once the inattentive are out, the items stand out, and so do the rest of them.
             self.attention = judge_attention(votes, crowd, fresh, trusted)
@@ -56,8 +60,9 @@ class Model:
         self.share = skill_share(votes, kept * self._in_skill, crowd, self.skill, unheld)
         """Of the score that comes from the skilled reading."""
         self._excess = excess = crowd.excess_allowance(kept * self._in_crowd)
-        self._items = [_lowered(items, excess) for items in (crowd.items, self.skill.items)]
-        self.shrinkage = Shrinkage(self._items[0], crowd.board.qualities)
+        fitted = [_lowered(items, excess) for items in (crowd.items, self.skill.items)]
+        self._items = [items * self.worth[:, None] for items in fitted]
+        self.shrinkage = Shrinkage(fitted[0], crowd.board.qualities)
 
     def scores(self) -> Floats:
         """Rows of scores, low ends and high ends."""
@@ -96,6 +101,22 @@ class Model:
         return (1 - self.share) * self.shrinkage.scores(crowd, odd) + self.share * self.skill.scores(
             skill, odd
         )
+
+
+def _worth(votes: Votes, prior: Prior) -> tuple[Floats, Floats | None, Singles | None]:
+    """What is learned of the board and its raters must neither fade away nor rest on a few heavy votes.
+
+    So in the fit each item's latest vote is new, and its typical one weighs at most 1. Returns the factor
+    that this takes, each item's typical weight after it, and each vote's freshness beside its item's latest.
+    """
+    if prior.weight is None:
+        return np.ones(votes.n_items), None, None
+    usual = typical(votes.item, prior.weight)
+    if prior.fresh is None:
+        return usual.clip(1), usual.clip(max=1), None
+    latest = heaviest(votes.item, prior.fresh)
+    worth = np.maximum(usual, latest)
+    return worth, usual / worth, prior.fresh / latest.take(votes.item)
 
 
 def _lowered(items: Floats, by: Floats) -> Floats:

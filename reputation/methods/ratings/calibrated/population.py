@@ -53,4 +53,4 @@ def learn_qualities(
     """
     if typical_weight is None:
         return learn(items, np.ones(len(items)), guess, usual)
-    return learn(items / typical_weight.reshape(-1, 1), np.minimum(typical_weight, 1), guess, usual)
+    return learn(items / typical_weight.reshape(-1, 1), typical_weight, guess, usual)
