@@ -30,7 +30,7 @@ _DECODERS: dict[str, Callable[[bytes], Event]] = {
     "retraction": msgspec.json.Decoder(Retraction).decode,
     "ranking": msgspec.json.Decoder(Ranking).decode,
 }
-_DECODING_ERRORS = msgspec.DecodeError, UnicodeDecodeError
+DECODING_ERRORS = msgspec.DecodeError, UnicodeDecodeError
 _SURELY_WITHIN_LIMITS = 2 * limits.NESTING
 _ALL_BUT_BRACKETS = re.compile(rb'"(?:[^"\\]+|\\.)*+"?|[^"\[\]{}]+', re.DOTALL)
 
@@ -50,7 +50,7 @@ def decode_event(message: bytes) -> Event:
 
 def decode_all(messages: Sequence[bytes]) -> tuple[list[Event], list[Rejection]]:
     if max(map(len, messages), default=0) <= _SURELY_WITHIN_LIMITS:
-        with suppress(*_DECODING_ERRORS):
+        with suppress(*DECODING_ERRORS):
             return list(map(_decode_rating, messages)), []  # The usual case, with no Python in the loop.
     events, rejections = [], []
     for row, message in enumerate(messages):
@@ -68,7 +68,7 @@ def _decode(message: bytes) -> Event:
             return _decode_rating(message)  # Nearly every event is one.
         except msgspec.ValidationError:
             return _DECODERS[_decode_header(message).type](message)
-    except _DECODING_ERRORS as error:
+    except DECODING_ERRORS as error:
         raise InputError(str(error)) from None
 
 

@@ -14,6 +14,8 @@ import numpy as np
 from reputation.errors import InputError
 from reputation.events import limits
 from reputation.events.decode import decode_all, decode_event
+from reputation.events.flat import decode_flat
+from reputation.events.messages import Messages
 from reputation.events.rejection import Cause, Rejection
 from reputation.events.times import unix_seconds
 from reputation.events.types import Event
@@ -50,9 +52,7 @@ def accepted_rows(size: int, rejections: Sequence[Rejection]) -> Ints:
 
 def decode_batch(messages: Sequence[bytes], arrival: Floats, now: float) -> Decoded:
     """Decode messages that arrived at the given Unix times. A bad one costs its neighbours nothing."""
-    events, rejections = decode_all(messages)
-    rows = accepted_rows(len(messages), rejections)
-    batch = Batch.of(events, arrival[rows])
+    batch, rows, rejections = _decode(Messages.of(messages), arrival)
     if not (timely := has_come(batch.time, now)).all():
         rejections += [Rejection(row, Cause.FUTURE, f"its time {NOT_YET}") for row in rows[~timely].tolist()]
         batch, rows = batch.take(np.flatnonzero(timely)), rows[timely]
@@ -101,6 +101,26 @@ def implied_definition(action: Action, default_scale: Scale | None) -> Definitio
     if KIND_OF[action] == "ratings":
         return Definition(default_scale) if default_scale else None
     return Definition(kind="rankings") if action == Action.RANK else None
+
+
+def _decode(messages: Messages, arrival: Floats) -> Decoded:
+    """Flat ratings are read by field, and the others one by one."""
+    flat, fields = decode_flat(messages)
+    if not len(flat):
+        return _decode_each(messages, np.arange(len(messages)), arrival)
+    ratings = Batch.of_ratings(fields, arrival[flat])
+    if len(flat) == len(messages):
+        return Decoded(ratings, flat, [])
+    others, rows, rejections = _decode_each(messages, np.delete(np.arange(len(messages)), flat), arrival)
+    rows = np.concatenate([flat, rows])
+    return Decoded(Batch.interleaved([ratings, others], rows), np.sort(rows, kind="stable"), rejections)
+
+
+def _decode_each(messages: Messages, rows: Ints, arrival: Floats) -> Decoded:
+    events, rejections = decode_all(list(messages[rows]))
+    accepted = rows[accepted_rows(len(rows), rejections)]
+    rejections = [why._replace(row=rows.item(why.row)) for why in rejections]
+    return Decoded(Batch.of(events, arrival[accepted]), accepted, rejections)
 
 
 def _admits(scale: Any, value: float) -> bool:

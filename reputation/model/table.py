@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from reputation.events.fields import Fields
 from reputation.events.types import OPTIONAL_FIELDS
 from reputation.kernels.arrays import Ints, pick, renumber
+from reputation.kernels.packed_ids import PackedIds
 
 
 class LazyIds(Sequence[str]):
@@ -45,6 +47,14 @@ class Ids:
         if len(places) == 1:
             return cls(list(places), np.zeros(len(ids), np.int32))
         return cls(list(places), np.fromiter(map(place.__getitem__, ids), np.int32, len(ids)))
+
+    @classmethod
+    def of_parts(cls, names: Sequence[Sequence[str]], sizes: Sequence[int], number: Ints) -> Self:
+        """From parts of these sizes, each with numbers into its own names."""
+        if len(names) == 1:
+            return cls(names[0], number)
+        listed, first = cls.of(list(chain.from_iterable(names))), np.cumsum([0, *map(len, names[:-1])])
+        return cls(listed.names, listed.number[first.repeat(sizes) + number])
 
     def __len__(self) -> int:
         return len(self.number)
@@ -93,3 +103,15 @@ class Table:
 
     def with_columns(self, **columns: Any) -> Self:
         return replace(self, columns=self.columns | columns)
+
+
+def joined(columns: Sequence[Any]) -> Any:
+    """Columns of one kind, end to end."""
+    if len(columns) == 1:
+        return columns[0]
+    if isinstance(columns[0], PackedIds):
+        return PackedIds(np.concatenate([each.text for each in columns]))
+    if not isinstance(columns[0], Ids):
+        return np.concatenate(columns)
+    number = np.concatenate([each.number for each in columns])
+    return Ids.of_parts([each.names for each in columns], list(map(len, columns)), number)
