@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
-from typing import Any, TypeAlias
+from typing import Any
 
 from aiokafka import TopicPartition
 from aiokafka.errors import ClusterAuthorizationFailedError, KafkaError
@@ -12,13 +12,10 @@ from aiokafka.errors import ClusterAuthorizationFailedError, KafkaError
 from reputation.errors import ReputationError
 from stream_app.kafka.configs import message_bytes
 from stream_app.kafka.errors import KafkaUnavailableError, MissingRightError, is_transient, needing
-from stream_app.kafka.internals.clients import Admin, Consumer, Producer
+from stream_app.kafka.internals.clients import Admin, Consumer, Headers, Message, Producer
+from stream_app.kafka.internals.records import Record
 from stream_app.kafka.security import connection_options
 from stream_app.settings import Settings
-
-Headers: TypeAlias = list[tuple[str, bytes]]
-Message: TypeAlias = tuple[bytes | None, bytes | None, Headers]
-"""Key, value and headers."""
 
 NO_HEADERS: Headers = []
 BATCH_BYTES = 512 * 1024
@@ -59,23 +56,24 @@ async def send_all(sender: Producer, to: TopicPartition, messages: Iterable[Mess
 
     A batch is acknowledged before the next is sent, so a failure cannot leave a gap in the middle.
     """
-
-    async def flush() -> None:
-        count = batch.record_count()
-        with needing("Write"):
-            first = (await (await sender.send_batch(batch, to.topic, partition=to.partition))).offset
-        sent.append(range(first, first + count))
-
-    sent: list[range] = []
-    size = min(BATCH_BYTES, await message_bytes(sender, to.topic))
-    batch, now = sender.batch_of(size), int(time.time() * 1000)
-    for key, value, headers in messages:
-        while batch.append(timestamp=now, key=key, value=value, headers=headers) is None:
-            await flush()
-            batch = sender.batch_of(size)
-    if batch.record_count():
-        await flush()
+    sent, size = [], min(BATCH_BYTES, await message_bytes(sender, to.topic))
+    for batch in sender.batches(messages, size, int(time.time() * 1000)):
+        first = (await _send(sender, to, batch)).offset
+        sent.append(range(first, first + batch.record_count()))
     return sent
+
+
+async def send_one(sender: Producer, to: TopicPartition, value: bytes, headers: Headers) -> Record:
+    """Send a message with no key, and return it as a consumer will be given it."""
+    (batch,) = sender.batches([(None, value, headers)], len(value), now := int(time.time() * 1000))
+    stored = await _send(sender, to, batch)
+    timestamp = now if stored.timestamp == -1 else stored.timestamp  # A topic may use the broker's clock.
+    return Record(stored.offset, timestamp, stored.timestamp_type, value=value, headers=tuple(headers))
+
+
+async def _send(sender: Producer, to: TopicPartition, batch: Any) -> Any:
+    with needing("Write"):
+        return await (await sender.send_batch(batch, to.topic, partition=to.partition))
 
 
 @asynccontextmanager

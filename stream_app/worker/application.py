@@ -12,6 +12,7 @@ from reputation.scoring.warm_up import warm_up
 from stream_app.kafka.internals.records import read_any_record
 from stream_app.kafka.security import connection_options
 from stream_app.settings import Settings
+from stream_app.worker.intake.decoding import warm_up_intake
 from stream_app.worker.intake.member import GroupMember
 from stream_app.worker.partition.owner import Owner
 from stream_app.worker.runtime.channels import BatchChannel
@@ -56,6 +57,7 @@ class WorkerApp(faust.App):  # type: ignore[misc]
         self.loop.set_default_executor(ThreadPoolExecutor(THREADS))
         self.resources = await self.add_async_context(connect(self.settings))
         await asyncio.to_thread(warm_up)
+        await asyncio.to_thread(warm_up_intake)
         gc.freeze()
         self.owner = Owner(self.resources, self.ledger)
         self.member = GroupMember(self.resources, self.owner, self.events)

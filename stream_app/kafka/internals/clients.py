@@ -1,8 +1,9 @@
 """aiokafka's three clients, each over `Connections`, and mended where a failing broker trips them."""
 
 import asyncio
+from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Any
+from typing import Any, TypeAlias
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient
@@ -11,6 +12,13 @@ from aiokafka.producer.message_accumulator import BatchBuilder
 
 from stream_app.kafka.errors import needing
 from stream_app.kafka.internals.connections import Connections
+
+Headers: TypeAlias = list[tuple[str, bytes]]
+Message: TypeAlias = tuple[bytes | None, bytes | None, Headers]
+"""Key, value and headers."""
+
+SHORTEST_COMPRESSED = 512
+"""Compression makes a shorter batch no shorter, and three times as slow to read."""
 
 
 class Admin(AIOKafkaAdminClient):  # type: ignore[misc]
@@ -52,9 +60,24 @@ class Producer(AIOKafkaProducer):  # type: ignore[misc]
         self.limits: dict[str, int | None] = {}
         """Each topic's `max.message.bytes`, once it has been asked for."""
 
-    def batch_of(self, size: int) -> BatchBuilder:
-        """It takes one message of any size, and then more for as long as they fit."""
-        return BatchBuilder(size, self._message_accumulator._compression_type)
+    def batches(self, messages: Iterable[Message], size: int, timestamp: int) -> Iterator[BatchBuilder]:
+        """Each takes one message of any size, and then more for as long as they fit.
+
+        They go straight to the compiled builder, since `BatchBuilder.append` doubles the cost of each.
+        """
+        compression = self._message_accumulator._compression_type if size >= SHORTEST_COMPRESSED else 0
+        rest = iter(messages)
+        left_over = next(rest, None)
+        while left_over:
+            batch = BatchBuilder(size, compression)
+            append, count, offered, left_over = batch._builder.append, 0, chain([left_over], rest), None
+            for key, value, headers in offered:
+                if append(count, timestamp, key, value, headers) is None:
+                    left_over = key, value, headers
+                    break
+                count += 1
+            batch._relative_offset = count
+            yield batch
 
     async def abandon(self) -> None:
         """Give up on what Kafka has not confirmed. It would be retried for ever, even in `stop`."""

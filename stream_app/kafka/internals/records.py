@@ -28,7 +28,7 @@ def use_bare_records() -> None:
     Copying one into a `ConsumerRecord` takes longer than decoding its event. The worker needs only
     `offset`, `timestamp`, `value` and `headers`, and the compiled form has those.
     """
-    from stream_app.kafka.internals.numbering import is_misnumbered  # It loads Numba, which clients need not.
+    from stream_app.kafka.internals.batches import is_misnumbered  # It loads Numba, which clients need not.
 
     def parser(data: bytes) -> _Fetched | _LenientBatches:
         return _LenientBatches(data, 0) if is_misnumbered(data) else _Fetched(data)
@@ -81,10 +81,10 @@ class _LenientBatches(_MemoryRecordsPy):  # type: ignore[misc]
         return batch
 
 
-class _Record(NamedTuple):
+class Record(NamedTuple):
     offset: int
     timestamp: int
-    timestamp_type: int
+    timestamp_type: int = 0
     key: bytes | None = None
     value: bytes | None = None
     headers: tuple[tuple[str, bytes | None], ...] = ()
@@ -96,7 +96,7 @@ class _LenientBatch(_DefaultRecordBatchPy):  # type: ignore[misc]
 
     _pos: int
 
-    def __iter__(self) -> Iterator[_Record]:
+    def __iter__(self) -> Iterator[Record]:
         """A batch that cannot be read at all gives records with no value, so that each gets rejected."""
         offsets = range(self.base_offset, self.next_offset)
         try:
@@ -104,12 +104,12 @@ class _LenientBatch(_DefaultRecordBatchPy):  # type: ignore[misc]
             records = [self._read_msg() for _ in range(self._num_records)]
         except Exception as error:
             log.error("cannot read the batch at offsets %d to %d: %s", offsets[0], offsets[-1], error)
-            return (_Record(offset, self.max_timestamp, self.timestamp_type) for offset in offsets)
+            return (Record(offset, self.max_timestamp, self.timestamp_type) for offset in offsets)
         if len(records) != len(offsets):  # It has been compacted, so only the records know their offsets.
             return iter(records)
         return (record._replace(offset=offset) for record, offset in zip(records, offsets, strict=True))
 
-    def _read_msg(self) -> _Record:
+    def _read_msg(self) -> Record:
         length = self._number()
         end, self._pos = self._pos + length, self._pos + 1  # One byte of attributes, which are unused.
         created, offset = self.first_timestamp + self._number(), self.base_offset + self._number()
@@ -119,7 +119,7 @@ class _LenientBatch(_DefaultRecordBatchPy):  # type: ignore[misc]
         )
         self._pos = end
         timestamp = self.max_timestamp if self.timestamp_type == self.LOG_APPEND_TIME else created
-        return _Record(offset, timestamp, self.timestamp_type, key, value, headers)
+        return Record(offset, timestamp, self.timestamp_type, key, value, headers)
 
     def _number(self) -> int:
         number, self._pos = decode_varint(self._buffer, self._pos)

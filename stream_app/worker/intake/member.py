@@ -18,6 +18,7 @@ from mode import Service
 from reputation.errors import InputError
 from stream_app.kafka import clients
 from stream_app.kafka.errors import retry
+from stream_app.kafka.internals.columns import in_columns
 from stream_app.worker.intake import sources
 from stream_app.worker.partition.owner import Owner
 from stream_app.worker.runtime import metrics
@@ -48,6 +49,7 @@ class GroupMember(Service, ConsumerRebalanceListener):  # type: ignore[misc]
             fetch_max_bytes=2 << 20,
             fetch_max_wait_ms=200,
             metadata_max_age_ms=30_000,
+            **in_columns(),
         )
         self._consumer = await self.add_async_context(consumer)
         self._consumer.subscribe([settings.topic("events"), settings.topic("ledger")], listener=self)

@@ -10,9 +10,9 @@ import msgspec
 
 from reputation.events.rejection import Rejection
 from state import activity
-from stream_app.kafka.clients import Message, send_all
+from stream_app.kafka.clients import send_all
 from stream_app.kafka.configs import message_bytes
-from stream_app.kafka.internals.clients import Producer
+from stream_app.kafka.internals.clients import Message, Producer
 from stream_app.kafka.topics import Topics
 from stream_app.ledger.records import Events
 from stream_app.worker.runtime import metrics

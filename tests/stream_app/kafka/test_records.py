@@ -8,7 +8,7 @@ from aiokafka.record.default_records import DefaultRecordBatchBuilder
 from aiokafka.record.util import calc_crc32c
 
 from stream_app.kafka.internals import records
-from stream_app.kafka.internals.numbering import is_misnumbered
+from stream_app.kafka.internals.batches import is_misnumbered
 
 GZIP = 1
 
