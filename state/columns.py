@@ -1,6 +1,8 @@
 """Columns as they are stored, in the ledger and in the journal: each under its name, with its type."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain, groupby
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 import msgspec
@@ -8,7 +10,7 @@ import numpy as np
 
 from reputation.kernels.arrays import objects
 from reputation.kernels.packed_ids import PackedIds
-from reputation.model.table import Ids
+from reputation.model.table import Ids, joined
 from state.errors import UnsafeError
 
 StoredColumns: TypeAlias = dict[str, tuple[str, bytes]]
@@ -25,8 +27,17 @@ def pack_columns(columns: Mapping[str, Any]) -> StoredColumns:
 
 
 def unpack_columns(stored: StoredColumns, known: Collection[str], where: str) -> dict[str, Any]:
-    check_known(stored, known, where)
-    return {name: _unpack(*column) for name, column in stored.items()}
+    return unpack_joined([stored], known, where)
+
+
+def unpack_joined(parts: Sequence[StoredColumns], known: Collection[str], where: str) -> dict[str, Any]:
+    """Parts that have the same columns, end to end."""
+    check_known(parts[0], known, where)
+    columns = {}
+    for name in parts[0]:
+        runs = groupby([part[name] for part in parts], itemgetter(0))
+        columns[name] = joined([_unpack(stored_type, [data for _, data in run]) for stored_type, run in runs])
+    return columns
 
 
 def check_known(stored: Iterable[str], known: Collection[str], where: str) -> None:
@@ -46,13 +57,13 @@ def _pack(column: Any) -> tuple[str, bytes]:
     return column.dtype.str, column.tobytes()
 
 
-def _unpack(stored_type: str, data: bytes) -> Any:
+def _unpack(stored_type: str, parts: list[bytes]) -> Any:
     match stored_type:
         case "ids":
-            return PackedIds.from_bytes(data)
+            return PackedIds.from_bytes(b"".join(parts))
         case "names":
-            names, number = msgspec.msgpack.decode(data)
-            return Ids(names, _unpack("<i4", number))
+            names, numbers = zip(*map(msgspec.msgpack.decode, parts), strict=True)
+            return Ids.of_parts(names, [len(each) // 4 for each in numbers], _unpack("<i4", list(numbers)))
         case "values":
-            return objects(msgspec.msgpack.decode(data))
-    return np.frombuffer(data, stored_type).copy()
+            return objects(list(chain.from_iterable(map(msgspec.msgpack.decode, parts))))
+    return np.frombuffer(b"".join(parts), stored_type).copy()

@@ -1,9 +1,10 @@
 """What the ledger holds, and its stored format: MessagePack, under a header with the format's version."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self, TypeAlias, cast
+from functools import cache
+from typing import Any, Self, TypeAlias
 
 import msgspec
 import numpy as np
@@ -13,11 +14,11 @@ from reputation.kernels.arrays import Ints
 from reputation.model.batch import COLUMNS, Batch
 from reputation.model.kinds import Kind
 from reputation.model.scale import Scale
-from state.columns import StoredColumns, pack_columns, unpack_columns
+from state.columns import StoredColumns, pack_columns, unpack_joined
 from state.errors import UnsafeError
 from state.position import Fingerprint
 from state.store import FORMAT, check_format
-from stream_app.kafka.clients import Headers
+from stream_app.kafka.internals.clients import Headers
 from stream_app.ledger import format_1
 
 
@@ -81,7 +82,7 @@ class Round(msgspec.Struct):
 class Events:
     """A batch whose columns `source` and `offset` say where in the events topic each row came from.
 
-    Within one source partition, the offsets ascend.
+    Within one source partition, the offsets ascend, but for rows that are repeats.
     """
 
     batch: Batch
@@ -94,12 +95,12 @@ class Events:
 Record: TypeAlias = Events | Claim | Command
 
 
-class _StoredEvents(_Stored, tag="events"):
+class StoredEvents(_Stored, tag="events"):
     columns: StoredColumns
     round: Round
 
 
-_STORED: Any = _StoredEvents | Claim | Command
+_STORED: Any = StoredEvents | Claim | Command
 _decode = msgspec.msgpack.Decoder(_STORED).decode
 
 
@@ -107,6 +108,7 @@ def partition_of(board: str, partitions: int) -> int:
     return zlib.crc32(board.encode()) % partitions
 
 
+@cache
 def headers(partitions: int) -> Headers:
     """Every record states the partition count that placed it, since a change would move boards."""
     return [("format", b"%d" % FORMAT), ("partitions", b"%d" % partitions)]
@@ -119,7 +121,7 @@ def check_partition_count(topic: str, was: int, now: int) -> None:
 
 def encode(record: Record) -> bytes:
     if isinstance(record, Events):
-        return msgspec.msgpack.encode(_StoredEvents(pack_columns(record.batch.columns), record.round))
+        return msgspec.msgpack.encode(StoredEvents(pack_columns(record.batch.columns), record.round))
     return msgspec.msgpack.encode(record)
 
 
@@ -135,22 +137,43 @@ def split(events: Events, most_bytes: int) -> Iterator[bytes | Events]:
 
 
 def decode(message: ConsumerRecord, source: TopicPartition, partitions: int) -> Record:
-    stated = dict(message.headers)
-    where = f"{source.topic} (partition {source.partition}, offset {message.offset})"
+    record = decode_stored(message, source, partitions)
+    if isinstance(record, StoredEvents):
+        return Events(unpack_batch([record], place_of(message, source)), record.round)
+    return record
+
+
+def unpack_batch(records: Sequence[StoredEvents], where: str) -> Batch:
+    """The events of records that have the same columns."""
+    known = {*COLUMNS, "source", "offset"}
+    return Batch(columns=unpack_joined([record.columns for record in records], known, where))
+
+
+def place_of(message: ConsumerRecord, source: TopicPartition) -> str:
+    return f"{source.topic} (partition {source.partition}, offset {message.offset})"
+
+
+def decode_stored(
+    message: ConsumerRecord, source: TopicPartition, partitions: int
+) -> StoredEvents | Claim | Command:
+    is_as_written_now = list(message.headers) == headers(partitions)
+    record: StoredEvents | Claim | Command
+    try:
+        if is_as_written_now or _checked_format(message, source, partitions) > 1:
+            record = _decode(message.value)
+        else:
+            record = msgspec.convert(format_1.upgrade(msgspec.msgpack.decode(message.value)), _STORED)
+    except msgspec.ValidationError as error:
+        raise UnsafeError(
+            f"{place_of(message, source)} holds a record that this release does not know ({error}): upgrade"
+        ) from None
+    return record
+
+
+def _checked_format(message: ConsumerRecord, source: TopicPartition, partitions: int) -> int:
+    stated, where = dict(message.headers), place_of(message, source)
     if "format" not in stated:
         raise UnsafeError(f"{where} holds a record that this service did not write")
     check_format(int(stated["format"]), where)
     check_partition_count(source.topic, int(stated["partitions"]), partitions)
-    try:
-        if int(stated["format"]) == 1:
-            record = msgspec.convert(format_1.upgrade(msgspec.msgpack.decode(message.value)), _STORED)
-        else:
-            record = _decode(message.value)
-    except msgspec.ValidationError as error:
-        raise UnsafeError(
-            f"{where} holds a record that this release does not know ({error}): upgrade"
-        ) from None
-    if not isinstance(record, _StoredEvents):
-        return cast(Record, record)
-    columns = unpack_columns(record.columns, {*COLUMNS, "source", "offset"}, where)
-    return Events(Batch(columns=columns), record.round)
+    return int(stated["format"])

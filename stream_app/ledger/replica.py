@@ -56,9 +56,10 @@ class Replica:
             source, rows = (events.round.generation, partition), events.batch.source == partition
             position.last_read[source] = max(read, position.last_read.get(source, read))
             if len(offsets := events.batch.offset[rows]):
-                watermark = position.watermarks.get(source, -1)
-                new[rows] = offsets > watermark
-                position.watermarks[source] = max(watermark, int(offsets[-1]))
+                highest = np.maximum.accumulate(
+                    np.concatenate([[position.watermarks.get(source, -1)], offsets])
+                )
+                new[rows], position.watermarks[source] = offsets > highest[:-1], highest.item(-1)
         return events.take(new.nonzero()[0])
 
     def _define(self, command: Define) -> None:

@@ -1,84 +1,84 @@
 """Writes and reads the ledger topic, and refuses one that is no longer whole."""
 
+import math
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, field
 
 from aiokafka import TopicPartition
-from aiokafka.errors import OffsetOutOfRangeError
 
 from state.errors import UnsafeError
 from state.position import Fingerprint
 from stream_app.kafka import clients
 from stream_app.kafka.configs import message_bytes
-from stream_app.kafka.fingerprints import check_still_held, fingerprint, record_at, recreated
+from stream_app.kafka.fingerprints import check_still_held, record_at
 from stream_app.kafka.internals.clients import Producer
-from stream_app.kafka.offsets import held_offsets, held_up_to
+from stream_app.kafka.offsets import held_offsets
 from stream_app.ledger import records
-from stream_app.ledger.records import Claim, Command, Events, Record
+from stream_app.ledger.merging import Entry, decode_merged
+from stream_app.ledger.records import Claim, Command, Events
+from stream_app.ledger.tail import TO_RESTORE, Tail
 from stream_app.settings import Settings
-
-Entry: TypeAlias = tuple[Fingerprint, Record]
-
-_TO_RESTORE = "to go on from what it holds now, delete both the consumer group and the Redis keys"
 
 
 @dataclass(frozen=True)
 class LedgerTopic:
     settings: Settings
     partitions: list[TopicPartition]
+    _tails: dict[int, Tail] = field(default_factory=dict, init=False)
+    """The partitions that are being read."""
 
     def partition_of(self, board: str) -> int:
         return records.partition_of(board, len(self.partitions))
 
     async def append(self, producer: Producer, partition: int, record: Claim | Command) -> int:
         """Returns the record's offset, once it is acknowledged."""
-        return (await self._send(producer, partition, [records.encode(record)]))[0][0]
+        return await self._send(producer, partition, records.encode(record))
 
     async def append_events(self, producer: Producer, partition: int, events: Events) -> list[Events]:
         """Returns once they are acknowledged, with any single events that are more than the topic takes."""
-        parts = list(records.split(events, await message_bytes(producer, self.partitions[0].topic)))
-        await self._send(producer, partition, [part for part in parts if isinstance(part, bytes)])
-        return [part for part in parts if isinstance(part, Events)]
+        too_large = []
+        for part in records.split(events, await message_bytes(producer, self.partitions[0].topic)):
+            if isinstance(part, Events):
+                too_large.append(part)
+            else:
+                await self._send(producer, partition, part)
+        return too_large
 
-    async def _send(self, producer: Producer, partition: int, messages: list[bytes]) -> list[range]:
-        headers, to = records.headers(len(self.partitions)), self.partitions[partition]
-        return await clients.send_all(producer, to, [(None, message, headers) for message in messages])
+    async def _send(self, producer: Producer, partition: int, message: bytes) -> int:
+        headers = records.headers(len(self.partitions))
+        stored = await clients.send_one(producer, self.partitions[partition], message, headers)
+        if tail := self._tails.get(partition):
+            tail.offer(stored)
+        return stored.offset
 
-    async def read(self, partition: int, offset: int) -> AsyncGenerator[list[Entry]]:
-        """Each poll's records from an offset on, for ever. A poll is empty if nothing came for a while."""
+    async def read(self, partition: int, offset: int, end: float = math.inf) -> AsyncGenerator[list[Entry]]:
+        """Each poll's records from an offset on, with consecutive events merged. A poll may be empty."""
         where = self.partitions[partition]
         async with clients.consumer(self.settings, max_partition_fetch_bytes=512 * 1024) as consumer:
-            consumer.assign([where])
-            consumer.seek(where, offset)
-            while True:
-                try:
-                    poll = (await consumer.getmany(timeout_ms=1000)).get(where, [])
-                except OffsetOutOfRangeError:
-                    held = (await held_up_to(consumer, {where: offset}))[where]
-                    if not held.start <= offset <= held.stop:
-                        raise recreated(where, _TO_RESTORE) from None
-                    continue
-                if poll and (poll[0].offset, poll[-1].offset) != (offset, offset + len(poll) - 1):
-                    raise recreated(where, _TO_RESTORE)
-                offset += len(poll)
-                yield [(fingerprint(one), records.decode(one, where, len(self.partitions))) for one in poll]
+            self._tails[partition] = tail = Tail(consumer, where, offset)
+            try:
+                while offset < end:
+                    poll = [message for message in await tail.poll() if message.offset < end]
+                    offset += len(poll)
+                    yield list(decode_merged(poll, where, len(self.partitions)))
+            finally:
+                tail.close()
+                if self._tails.get(partition) is tail:
+                    del self._tails[partition]
 
     async def read_until(self, partition: int, end: int) -> AsyncGenerator[Entry]:
         """Every record before the offset `end`."""
-        async with aclosing(self.read(partition, 0)) as polls:
-            reached = 0
-            while reached < end:
-                for entry in (await anext(polls))[: end - reached]:
+        async with aclosing(self.read(partition, 0, end)) as polls:
+            async for entries in polls:
+                for entry in entries:
                     yield entry
-                    reached += 1
 
     async def verify(self, applied: dict[int, Fingerprint | None]) -> dict[int, int]:
         """Check the ledger, given the last record applied from some partitions. Returns where each ends."""
         last_read = {self.partitions[partition]: last for partition, last in applied.items() if last}
         async with clients.consumer(self.settings) as consumer:
-            await check_still_held(self.settings, consumer, last_read, _TO_RESTORE)
+            await check_still_held(self.settings, consumer, last_read, TO_RESTORE)
             held = await held_offsets(consumer, self.partitions)
         for where, offsets in held.items():
             if offsets.start > 0:

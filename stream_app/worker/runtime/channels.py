@@ -8,15 +8,16 @@ import asyncio
 from typing import Any, NamedTuple
 
 import faust
-from aiokafka import ConsumerRecord, TopicPartition
+from aiokafka import TopicPartition
 from mode.utils.queues import FlowControlEvent, ThrowableQueue
 
-from stream_app.ledger.topic import Entry
+from stream_app.kafka.internals.columns import RecordColumns
+from stream_app.ledger.merging import Entry
 from stream_app.worker.runtime.lease import Lease
 
 
 class PolledEvents(NamedTuple):
-    records: dict[TopicPartition, list[ConsumerRecord]]
+    records: dict[TopicPartition, RecordColumns]
     positions: dict[TopicPartition, int]
     """Where reading goes on. Transactions leave gaps, so that can be well past the last record."""
 
