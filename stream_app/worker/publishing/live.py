@@ -44,6 +44,7 @@ class LivePublisher:
                 self._woken.clear()
                 items, raters = self._engine.items.moved.take(), self._engine.raters.moved.take()
                 oldest, self._oldest = self._oldest, None
+            began = time.monotonic()
             for portion in _in_portions(items, raters):
                 await self._publish(*portion)
             if oldest:
@@ -51,7 +52,7 @@ class LivePublisher:
             if owed := next(self._owed, None):
                 await self._publish(*owed)
                 self._woken.set()
-            await self._pacer.rest(len(items) + len(raters))
+            await self._pacer.rest(len(items) + len(raters), time.monotonic() - began)
 
     async def _publish(self, items: Ints, raters: Ints) -> None:
         version = self._output.next_version()

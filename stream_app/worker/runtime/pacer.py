@@ -21,10 +21,11 @@ class Pacer:
     def note_backlog(self) -> None:
         self._behind_until = time.monotonic() + BEHIND_SECONDS
 
-    async def rest(self, updates: int) -> None:
-        """After sending so many live updates."""
+    async def rest(self, updates: int, took: float = 0) -> None:
+        """After sending so many live updates, in so many seconds."""
         now = time.monotonic()
-        latest = now + LONGEST_PAUSE
-        self._free_at = min(max(self._free_at, now) + updates / UPDATES_PER_SECOND, latest)
-        if (pause := (latest if self.behind and updates else self._free_at) - now) > 0.002:
+        latest, owed = now + LONGEST_PAUSE, min(updates / UPDATES_PER_SECOND, LONGEST_PAUSE) - took
+        self._free_at = until = min(max(self._free_at, now) + max(owed, 0), latest)
+        while (pause := min(max(until, self._behind_until if updates else 0), latest) - now) > 0.002:
             await asyncio.sleep(pause)
+            now += pause

@@ -52,4 +52,23 @@ async def test_a_backlog_holds_live_updates_back_until_it_is_over(pauses, clock)
     await pacer.rest(2)
     clock.now += BEHIND_SECONDS
     await pacer.rest(2)
-    assert not pacer.behind and pauses == [LONGEST_PAUSE]
+    assert not pacer.behind and pauses == pytest.approx([BEHIND_SECONDS])
+
+
+async def test_a_backlog_that_goes_on_holds_them_back_for_no_more_than_the_longest_pause(monkeypatch, clock):
+    async def sleep(seconds):
+        clock.now += seconds
+        pacer.note_backlog()
+
+    monkeypatch.setattr(module, "asyncio", SimpleNamespace(sleep=sleep))
+    pacer, began = Pacer(), clock.now
+    pacer.note_backlog()
+    await pacer.rest(2)
+    assert clock.now - began == pytest.approx(LONGEST_PAUSE)
+
+
+async def test_the_time_that_sending_took_counts_as_rest(pauses):
+    pacer = Pacer()
+    await pacer.rest(100 * UPDATES_PER_SECOND, took=LONGEST_PAUSE)
+    await pacer.rest(UPDATES_PER_SECOND // 2, took=0.2)
+    assert pauses == pytest.approx([0.3])
