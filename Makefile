@@ -24,8 +24,9 @@ lint: $(INSTALLED)
 soak: $(INSTALLED)
 	$(BIN)/pytest -m soak -rP --show-capture=stdout tests/stream_app/faults
 
+# For some of its parts: make benchmark ONLY="peers latency"
 benchmark: $(INSTALLED)
-	$(BIN)/python -m benchmarks.stream
+	$(BIN)/python -m benchmarks.stream $(if $(ONLY),--only $(ONLY))
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.stream import backlog, steady
-from benchmarks.stream.contenders import FAUST_DECODING, FAUST_TABLES, KAFKA_STREAMS, OURS, QUIX
+from benchmarks.stream.contenders import BYTEWAX, FAUST_DECODING, FAUST_TABLES, KAFKA_STREAMS, OURS, QUIX
+from benchmarks.stream.rebuild import catch_up
 from benchmarks.stream.restart import restart, takeover
 from benchmarks.stream.workloads import SHAPES, workload
 from stream_app.stack.local import Stack, local_stack
@@ -23,7 +24,7 @@ async def best_of_two(measure, *arguments) -> backlog.Drain:
 async def peers(stack: Stack, size: int) -> None:
     """The live path draining a backlog, then the whole job"""
     results = {}
-    for name in (OURS, QUIX, KAFKA_STREAMS, FAUST_DECODING, FAUST_TABLES):
+    for name in (OURS, KAFKA_STREAMS, BYTEWAX, QUIX, FAUST_DECODING, FAUST_TABLES):
         # Faust is slow enough that a tenth of the events tells as much.
         events = workload(size // 10 if name in (FAUST_TABLES, FAUST_DECODING) else size)
         results[name] = result = await best_of_two(backlog.live_path, stack, name, events)
@@ -71,12 +72,17 @@ async def large(stack: Stack, size: int) -> None:
         await restart(stack, 10 * size, per_rater)
 
 
+async def rebuild(stack: Stack, size: int) -> None:
+    """The live path on a ledger with a record for each event, and a tenth of the events"""
+    print(f"  {await catch_up(stack, size // 10)}")
+
+
 async def failover(stack: Stack, size: int) -> None:
     """A worker is killed, under default settings"""
     print(f"  another owns its partitions after {await takeover(stack):.1f} s")
 
 
-PARTS = {part.__name__: part for part in (peers, boards, latency, rate, growth, large, failover)}
+PARTS = {part.__name__: part for part in (peers, boards, latency, rate, growth, large, rebuild, failover)}
 
 
 async def main(parts: list[str], size: int) -> None:

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 
 from benchmarks.stream.contenders import KAFKA_STREAMS, OURS, Contender, running
-from benchmarks.stream.feeding import feeding
+from benchmarks.stream.feeding import Feeder, feeding
 from benchmarks.stream.workloads import PARTITIONS, Workload, markers
 from state.scoreboard.read import read_summaries
 from stream_app.redis_client import open_store
@@ -43,13 +43,15 @@ async def whole_job(stack: Stack, events: Workload, boards: int = 1) -> Drain:
         return await drain(contender, events, boards, until_scored=True)
 
 
-async def drain(contender: Contender, events: Workload, boards: int = 1, until_scored: bool = False) -> Drain:
+async def drain(
+    contender: Contender, events: Workload, boards: int = 1, until_scored: bool = False, send=Feeder.send
+) -> Drain:
     """The contender is warmed up, then paused while the backlog is written."""
     warm_up = 1_000_000 if contender.name == KAFKA_STREAMS else 20_000
     async with feeding(contender) as feeder:
         await feeder.warm_up(warm_up, boards)
         with contender.paused():
-            await feeder.send(events)
+            await send(feeder, events)
             await feeder.send(markers("end"))
             cpu_before, started = contender.cpu_seconds(), time.monotonic()
         ended = await feeder.finished("end")

@@ -23,10 +23,14 @@ from stream_app.stack.process import Process
 
 PEERS = Path(__file__).parent / "peers"
 BUILD = Path(__file__).parents[2] / ".venv" / "peers"
-QUIX_STREAMS = "quixstreams==3.28.1"
 
-OURS, QUIX, KAFKA_STREAMS = "reputation-stream", "Quix Streams", "Kafka Streams"
+OURS, QUIX, BYTEWAX, KAFKA_STREAMS = "reputation-stream", "Quix Streams", "Bytewax", "Kafka Streams"
 FAUST_TABLES, FAUST_DECODING = "Faust with Tables", "Faust, decoding only"
+PYTHON_PEERS = {
+    QUIX: ("quix", ["quixstreams==3.28.1"]),
+    BYTEWAX: ("bytewax_mean", ["bytewax[kafka]==0.21.1", "msgspec==0.23.0"]),
+}
+"""Each one's script, and its packages."""
 
 
 @dataclass(frozen=True)
@@ -99,11 +103,13 @@ async def _clear(settings: Settings) -> None:
 @cache
 def _peer(name: str) -> list[str | Path]:
     """The command for a peer. Each is installed apart from the product, on first use."""
-    if name == QUIX:
-        if not (BUILD / "quix").exists():
-            subprocess.run([sys.executable, "-m", "venv", BUILD / "quix"], check=True)
-        subprocess.run([BUILD / "quix/bin/pip", "install", "--quiet", QUIX_STREAMS], check=True)
-        return [BUILD / "quix/bin/python", PEERS / "quix.py"]
+    if name in PYTHON_PEERS:
+        script, packages = PYTHON_PEERS[name]
+        if not (venv := BUILD / script).exists():
+            subprocess.run([sys.executable, "-m", "venv", venv], check=True)
+        pip = [venv / "bin/pip", "install", "--quiet", "--disable-pip-version-check"]
+        subprocess.run([*pip, *packages], check=True)
+        return [venv / "bin/python", PEERS / f"{script}.py"]
     if name == KAFKA_STREAMS:
         folder = shutil.copytree(PEERS / "kafka_streams", BUILD / "kafka_streams", dirs_exist_ok=True)
         programs.copy_jars(folder)
