@@ -11,6 +11,8 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from reputation.kernels.interpreting import allow_interpreting
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -31,6 +33,7 @@ def compiler(**options: Any) -> Callable[[Function], Function]:
         # Numba watches only the kernel's own file. It drops a cache of another version before unpickling
         # it, which matters because an old one may name types that are gone.
         kernel._cache._cache_file._version += f"+{_sources_digest()}"
+        allow_interpreting(kernel)
         return cast(Function, kernel)
 
     return decorate

@@ -45,6 +45,7 @@ def score(
 ) -> None:
     """Score a file of ratings, rankings or comparisons with the engine that the stream uses."""
     from reputation.files import read_logs
+    from reputation.kernels.interpreting import small_calls_interpreted
     from reputation.model.scale import Scale
     from reputation.scoring.offline import score_logs
 
@@ -52,7 +53,7 @@ def score(
         {"--raters": raters, "--cases": cases, "--pairs": pairs, "--by criterion": by == "criterion"}
     )
     given = None if scale is None else Scale.parse(scale)
-    with progress(f"Scoring {file}"):
+    with progress(f"Scoring {file}"), small_calls_interpreted():
         logs = read_logs(file, notify=say, **reading)
         scores = replace(score_logs(logs, given, method or (), paper, beta), by=by)
     for note in scores.notes:
