@@ -95,7 +95,7 @@ def _arrays(value: Any) -> list[Any]:
     return [value] if isinstance(value, np.ndarray) else []
 
 
-class _Record(np.void):
+class _Record(np.void):  # type: ignore[misc]
     """Its fields are attributes, even one that has the name of a method, such as `item`."""
 
     def __getattribute__(self, name: str) -> Any:

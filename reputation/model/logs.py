@@ -1,7 +1,7 @@
 """One board's history, as read from a file or simulated, in the order that it is applied."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, Literal, Self, TypeAlias
@@ -23,7 +23,7 @@ class RatingLog(Table):
 
     kind: ClassVar[Literal["ratings"]] = "ratings"
     board: str
-    raters: list[str]
+    raters: Sequence[str]
     items: list[str]
     origin: str = "row"
     """What `line` counts, such as "ratings.csv, line"."""
@@ -33,7 +33,7 @@ class RatingLog(Table):
         """From a table whose `rater` and `item` are `Ids`."""
         columns = {name: column for name, column in rows.columns.items() if name not in ("board", "list")}
         columns |= {"rater": rows.rater.number, "item": rows.item.number}
-        return cls(board, list(rows.rater.names), list(rows.item.names), origin, columns=columns)
+        return cls(board, rows.rater.names, list(rows.item.names), origin, columns=columns)
 
     def __getitem__(self, rows: slice | Ints | Mask) -> Self:
         return replace(self, columns={name: column[rows] for name, column in self.columns.items()})

@@ -29,6 +29,9 @@ class LazyIds(Sequence[str]):
     def __iter__(self) -> Iterator[str]:
         return iter(self._ids())
 
+    def __eq__(self, other: object) -> bool:
+        return self._ids() == other
+
     def __reduce__(self) -> tuple[Any, ...]:
         return list, (self._ids(),)
 

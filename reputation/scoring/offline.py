@@ -192,7 +192,7 @@ def some_of(names: Sequence[str]) -> str:
     return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
 
 
-def _named(names: list[str], keys: Ints) -> list[str]:
+def _named(names: Sequence[str], keys: Ints) -> Sequence[str]:
     return names if len(keys) == len(names) else pick(names, keys)
 
 

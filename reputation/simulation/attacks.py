@@ -127,6 +127,6 @@ def _merge(
         name: np.append(log.columns[name], each.astype(log.columns[name].dtype))
         for name, each in fake.items()
     }
-    both = RatingLog(log.board, log.raters + accounts, log.items, columns=columns)
+    both = RatingLog(log.board, [*log.raters, *accounts], log.items, columns=columns)
     place = np.concatenate([np.arange(len(log)), after + random.random(size)])
     return both[np.lexsort((place, both.time))]

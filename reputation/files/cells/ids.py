@@ -1,7 +1,7 @@
 """Columns of ids, as numbers into a list of the distinct ones."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, get_args
 
 import msgspec
@@ -15,6 +15,7 @@ from reputation.events import limits
 from reputation.events.fields import Field
 from reputation.events.types import Id
 from reputation.files.cells.buffer import Buffer
+from reputation.files.cells.integer_ids import IntegerIds
 from reputation.files.cells.numbers import as_numbers
 from reputation.files.cells.types import as_text
 from reputation.files.sheet import Notify, Sheet, listed, quoted, trimmed
@@ -34,23 +35,43 @@ class Numbering:
 
     def __init__(self, expected: int = 0) -> None:
         self._roster, self._numbers = Roster(NAME), Buffer(np.int32, expected)
+        self._integers: IntegerIds | None = IntegerIds(expected)
+        """For as long as every cell has been one."""
+
+    @property
+    def all_integers(self) -> bool:
+        return self._integers is not None
 
     def add(self, cells: pl.Series) -> None:
-        texts = as_text(cells).fill_null("")
+        if self._integers:
+            if (numbers := self._integers.number(cells)) is not None:
+                self._numbers.add(numbers)
+                return
+            known = pl.Series(list(self._integers.names()), dtype=pl.String)
+            list(self._enrol(known))  # In this order, they keep their numbers.
+            self._integers = None
+        for numbers in self._enrol(as_text(cells).fill_null("")):
+            self._numbers.add(numbers)
+
+    def finish(self) -> Ids:
+        """The distinct cells as text, with "" for a blank, and each cell's place among them."""
+        if self._integers:
+            return Ids(self._integers.names(), self._numbers.filled)
+        return Ids(self._roster.ids(np.arange(self._roster.size)), self._numbers.filled)
+
+    def _enrol(self, texts: pl.Series) -> Iterator[Ints]:
         for start in range(0, len(texts), CELLS_AT_ONCE):
             some = texts.slice(start, CELLS_AT_ONCE)
             text = np.frombuffer(bytearray(some.str.join(" ").cast(pl.Binary).item() + b" "), np.uint8)
             text[(some.str.len_bytes().to_numpy() + 1).cumsum(dtype=np.intp) - 1] = END
-            self._numbers.add(self._roster.enrol(np.zeros(len(some), np.uint32), PackedIds(text)))
-
-    def finish(self) -> Ids:
-        """The distinct cells as text, with "" for a blank, and each cell's place among them."""
-        return Ids(self._roster.ids(np.arange(self._roster.size)), self._numbers.filled)
+            yield self._roster.enrol(np.zeros(len(some), np.uint32), PackedIds(text))
 
 
 def as_ids(cells: Numbering, role: str, sheet: Sheet, line: Ints, blank: str | None, notify: Notify) -> Ids:
     """`blank` stands in for an empty cell. Without it, one is an error."""
     ids = cells.finish()
+    if cells.all_integers:  # They need no tidying, and those of raters may never be read.
+        return ids if role == "rater" else Ids(list(ids.names), ids.number)
     written = pl.Series(ids.names, dtype=pl.String)
     names = _tidied(written, role, sheet, notify) if sheet.typed_by_hand else written.replace("", None)
     names = names if blank is None else names.fill_null(blank)

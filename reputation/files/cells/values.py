@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Self, TypeAlias
 from unicodedata import normalize
 
+import numpy as np
 import polars as pl
 
 from reputation.errors import InputError
@@ -65,6 +66,8 @@ class Values:
     def read(self, cells: pl.Series, role: str, sheet: Sheet, line: pl.Series) -> pl.Series:
         """Numbers, with null where one is missing."""
         numbers = plain_numbers(cells)
+        if not self.meanings and np.isfinite(numbers.to_numpy()).all():
+            return numbers
         if numbers.null_count() > cells.null_count():
             check_commas(cells := trimmed(as_text(cells)), sheet, line)
             numbers = loose_numbers(cells)

@@ -116,7 +116,8 @@ def _batches(source: Source, separator: str, skip: int, width: int) -> Iterator[
                 batch = batch.with_columns(pl.col(LINE) + extra.cum_sum() - extra)
                 line += int(extra.sum())
             _check_width(source, batch, width)
-            yield batch.drop(SURPLUS)
+            batch.drop_in_place(SURPLUS)  # `drop` would wait its turn behind the parser's threads.
+            yield batch
     except pl.exceptions.ComputeError as error:
         raise _diagnose(source, separator, skip, error) from None
 
