@@ -1,7 +1,7 @@
 """Columns as they are stored, in the ledger and in the journal: each under its name, with its type."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import chain, groupby
+from itertools import chain
 from operator import itemgetter
 from typing import Any, TypeAlias
 
@@ -35,8 +35,12 @@ def unpack_joined(parts: Sequence[StoredColumns], known: Collection[str], where:
     check_known(parts[0], known, where)
     columns = {}
     for name in parts[0]:
-        runs = groupby([part[name] for part in parts], itemgetter(0))
-        columns[name] = joined([_unpack(stored_type, [data for _, data in run]) for stored_type, run in runs])
+        stored = list(chain.from_iterable(map(itemgetter(name), parts)))
+        types, data = stored[::2], stored[1::2]
+        if types.count(types[0]) == len(types):
+            columns[name] = _unpack(types[0], data)
+        else:
+            columns[name] = joined([_unpack(*each) for each in zip(types, zip(data), strict=True)])
     return columns
 
 
@@ -57,13 +61,13 @@ def _pack(column: Any) -> tuple[str, bytes]:
     return column.dtype.str, column.tobytes()
 
 
-def _unpack(stored_type: str, parts: list[bytes]) -> Any:
+def _unpack(stored_type: str, parts: Sequence[bytes]) -> Any:
     match stored_type:
         case "ids":
             return PackedIds.from_bytes(b"".join(parts))
         case "names":
             names, numbers = zip(*map(msgspec.msgpack.decode, parts), strict=True)
-            return Ids.of_parts(names, [len(each) // 4 for each in numbers], _unpack("<i4", list(numbers)))
+            return Ids.of_parts(names, [len(each) // 4 for each in numbers], _unpack("<i4", numbers))
         case "values":
             return objects(list(chain.from_iterable(map(msgspec.msgpack.decode, parts))))
     return np.frombuffer(b"".join(parts), stored_type).copy()

@@ -1,6 +1,7 @@
 """The values that a board's ratings may take."""
 
 import math
+from functools import lru_cache
 from typing import Self
 
 import msgspec
@@ -26,6 +27,7 @@ class Scale(msgspec.Struct, frozen=True):
     high: float
     step: float | None = None
 
+    @lru_cache(64)  # noqa: B019 - Every record of a ledger states a scale, and nearly always the same.
     def __post_init__(self) -> None:
         if not (abs(self.low) <= LARGEST and abs(self.high) <= LARGEST):
             raise InputError(f"scale {self}: its ends must lie within ±{LARGEST:g}")

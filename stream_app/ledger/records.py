@@ -156,7 +156,7 @@ def place_of(message: ConsumerRecord, source: TopicPartition) -> str:
 def decode_stored(
     message: ConsumerRecord, source: TopicPartition, partitions: int
 ) -> StoredEvents | Claim | Command:
-    is_as_written_now = list(message.headers) == headers(partitions)
+    is_as_written_now = [*message.headers] == headers(partitions)
     record: StoredEvents | Claim | Command
     try:
         if is_as_written_now or _checked_format(message, source, partitions) > 1:

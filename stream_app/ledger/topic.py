@@ -1,6 +1,6 @@
 """Writes and reads the ledger topic, and refuses one that is no longer whole."""
 
-import math
+import sys
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import dataclass, field
@@ -52,14 +52,14 @@ class LedgerTopic:
             tail.offer(stored)
         return stored.offset
 
-    async def read(self, partition: int, offset: int, end: float = math.inf) -> AsyncGenerator[list[Entry]]:
+    async def read(self, partition: int, offset: int, end: int = sys.maxsize) -> AsyncGenerator[list[Entry]]:
         """Each poll's records from an offset on, with consecutive events merged. A poll may be empty."""
         where = self.partitions[partition]
         async with clients.consumer(self.settings, max_partition_fetch_bytes=512 * 1024) as consumer:
             self._tails[partition] = tail = Tail(consumer, where, offset)
             try:
                 while offset < end:
-                    poll = [message for message in await tail.poll() if message.offset < end]
+                    poll = (await tail.poll())[: end - offset]
                     offset += len(poll)
                     yield list(decode_merged(poll, where, len(self.partitions)))
             finally:

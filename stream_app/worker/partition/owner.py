@@ -98,7 +98,7 @@ class Owner(Service):
         monitor = Monitor(shard, resources)
         resources.health.check_in(str(lease))
         async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(keep_reading(resources.ledger, lease, start, self._channel))
+            tasks.create_task(keep_reading(resources, lease, start, self._channel))
             tasks.create_task(keep_committing(shard, resources.health, resources.pacer))
             tasks.create_task(follow_rebuild(shard, resources))
             tasks.create_task(shard.publisher.run())

@@ -24,7 +24,8 @@ WHERE = TopicPartition("ledger", 0)
 
 def polled(events, first, source=0, generation=0, scale=STARS):
     offset = first + np.arange(len(events))
-    batch = Batch.of(events, arrival=0).with_columns(source=np.full(len(events), source), offset=offset)
+    sources = np.full(len(events), source, "<i4" if first % 2 else "<i8")  # Releases may differ in a type.
+    batch = Batch.of(events, arrival=0).with_columns(source=sources, offset=offset)
     return Events(
         batch, Round(generation, {source: Fingerprint(first + len(events), 0)}, scale, oldest=first)
     )
