@@ -39,6 +39,9 @@ def score(
     by: options.ByOption = "item",
     paper: options.PaperOption = False,
     beta: options.BetaOption = 1.0,
+    trusted: options.TrustedOption = None,
+    known: options.KnownOption = None,
+    half_life: options.HalfLifeOption = None,
     format: options.FormatOption = Format.TABLE,
     *,
     reading: "Reading",
@@ -47,15 +50,17 @@ def score(
     from reputation.files import read_logs
     from reputation.kernels.interpreting import small_calls_interpreted
     from reputation.model.scale import Scale
+    from reputation.scoring.briefing import Briefing
     from reputation.scoring.offline import score_logs
 
     options.chosen_table(
         {"--raters": raters, "--cases": cases, "--pairs": pairs, "--by criterion": by == "criterion"}
     )
     given = None if scale is None else Scale.parse(scale)
+    briefing = Briefing.read(trusted, known, half_life, say, reading["encoding"])
     with progress(f"Scoring {file}"), small_calls_interpreted():
         logs = read_logs(file, notify=say, **reading)
-        scores = replace(score_logs(logs, given, method or (), paper, beta), by=by)
+        scores = replace(score_logs(logs, given, method or (), paper, beta, briefing=briefing), by=by)
     for note in scores.notes:
         say(note)
     if cases:
