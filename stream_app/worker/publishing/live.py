@@ -40,11 +40,11 @@ class LivePublisher:
 
     async def run(self) -> None:
         while await self._woken.wait():
+            began = time.monotonic()
             async with self._lock:
                 self._woken.clear()
                 items, raters = self._engine.items.moved.take(), self._engine.raters.moved.take()
                 oldest, self._oldest = self._oldest, None
-            began = time.monotonic()
             for portion in _in_portions(items, raters):
                 await self._publish(*portion)
             if oldest:

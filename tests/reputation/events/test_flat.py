@@ -44,6 +44,7 @@ OPTIONAL = {
     "time": TIMES,
     "criterion": [*IDS, "null"],
     "type": ['"rating"'],
+    "weight": ["1", "0.5", "100", "null"],
     "note": IDS + NUMBERS,
 }
 ODD = [
