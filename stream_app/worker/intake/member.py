@@ -33,7 +33,7 @@ class GroupMember(Service, ConsumerRebalanceListener):  # type: ignore[misc]
     def __init__(self, resources: Resources, owner: Owner, channel: BatchChannel) -> None:
         super().__init__()
         self._resources, self._owner, self._channel = resources, owner, channel
-        self._reassigned = asyncio.Event()
+        self._reassigned, self._acknowledged = asyncio.Event(), asyncio.Event()
         self._committing: asyncio.Task[None] | None = None
         self._done: dict[TopicPartition, int] = {}
         """For each partition being read, the offset up to which the ledger has its events."""
@@ -98,12 +98,15 @@ class GroupMember(Service, ConsumerRebalanceListener):  # type: ignore[misc]
             if sum(map(len, records.values())) == EVENTS_PER_POLL:
                 self._resources.pacer.note_backlog()
             positions = {partition: await self._consumer.position(partition) for partition in [*self._done]}
+            self._acknowledged.clear()
             await self._channel.put(PolledEvents(records, positions))
+            await self._acknowledged.wait()  # A poll made now would only queue, while newer events gather.
 
     def acknowledge(self, polled: PolledEvents) -> None:
         for partition, position in polled.positions.items():
             if partition in self._done:
                 self._done[partition] = position
+        self._acknowledged.set()
 
     async def _commit_briefly(self) -> None:
         """Missing a commit is harmless: the same events are read again, and dropped."""
