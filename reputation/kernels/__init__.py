@@ -1,1 +1,1 @@
-"""What compiled loops are built from: array types, compilation, and packed ids."""
+"""What compiled loops are built from: array types, compilation, packed ids, and scanning JSON."""
