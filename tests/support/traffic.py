@@ -162,7 +162,7 @@ class Traffic:
                     places = list(
                         zip(record.batch.source.tolist(), record.batch.offset.tolist(), strict=True)
                     )
-                    entries += [place for place in places if place not in seen]
+                    entries += [place for place in dict.fromkeys(places) if place not in seen]
                     seen.update(places)
                 elif not isinstance(record, Claim):
                     entries.append(record)
