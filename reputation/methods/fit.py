@@ -9,6 +9,7 @@ import numpy as np
 
 from reputation.kernels.arrays import Floats, Ints, Singles
 from reputation.methods.odds import Odds
+from reputation.methods.response import Response
 from reputation.methods.weights import Weights
 from reputation.model.snapshot import Ratings
 
@@ -91,6 +92,8 @@ class Fit:
     prior: Weights = field(default_factory=Weights)
     """What its given weight and its age make of it beforehand. On criteria, each rating has its own."""
 
+    response: Response | None = None
+    """How its scores would follow further votes."""
     cases: list[Case] | None = None
     """Largest effect first, if the method looks for coordination."""
     notes: list[str] = field(default_factory=list)

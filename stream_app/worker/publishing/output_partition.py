@@ -2,20 +2,26 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+import time
+from collections.abc import AsyncGenerator, Sequence
 from itertools import repeat
 from typing import Any, Literal
 
 import msgspec
+from aiokafka import ConsumerRecord
 
 from reputation.events.updates import Version
 from state import activity
 from state.errors import FencedError
+from stream_app.client.subscription import read_records
 from stream_app.kafka.clients import send_all
 from stream_app.worker.runtime.lease import Lease
 from stream_app.worker.runtime.resources import Resources
 
 log = logging.getLogger(__name__)
+
+LOOK_SECONDS = 5
+"""Every send shows a disturbance too, so asking for the partition's end matters only while it is quiet."""
 
 _encode_lines = msgspec.json.Encoder().encode_lines
 
@@ -33,10 +39,14 @@ class OutputPartition:
         self._producer = resources.live_producer if topic == "live" else resources.scores_producer
         self._sequence, self._disturbed = 0, False
         self._next_offset: int | None = None
-        self._sending = asyncio.Lock()
+        self._sending, self._next_look = asyncio.Lock(), 0.0
 
     async def open(self) -> None:
         self._next_offset = await self._resources.end_offset(self._partition)
+
+    def read_back(self) -> AsyncGenerator[tuple[list[ConsumerRecord], bool]]:
+        """Call this after `open`, so that whatever it misses counts as a disturbance."""
+        return read_records(self._resources.settings, [self._partition], from_start=True)
 
     def next_version(self) -> Version:
         self._sequence += 1
@@ -62,7 +72,9 @@ class OutputPartition:
 
     async def was_disturbed(self) -> bool:
         """Whether anything else has written to the partition since this was last asked."""
-        if (expected := self._next_offset) is not None and not self._sending.locked():
+        is_due = time.monotonic() >= self._next_look and not self._sending.locked()
+        if is_due and (expected := self._next_offset) is not None:
+            self._next_look = time.monotonic() + LOOK_SECONDS
             end = await self._resources.end_offset(self._partition)
             if end != expected == self._next_offset and not self._sending.locked():
                 self._disturbed, self._next_offset = True, end

@@ -11,6 +11,7 @@ from reputation.methods.credence import Anchors, judge_credence
 from reputation.methods.fit import Fit
 from reputation.methods.ratings.calibrated.model import Model, Prior
 from reputation.methods.ratings.calibrated.parts import allow_for_parts
+from reputation.methods.ratings.calibrated.response import CrowdResponse
 from reputation.methods.statistics import Z_90
 from reputation.methods.votes import placed, poll_ratings
 from reputation.methods.weights import Weights, age_notes, product
@@ -58,6 +59,7 @@ def fit(ratings: Ratings, definition: Definition) -> Fit:
         noise=scale.width * model.skill.noise.clip(max=1),
         flags=model.attention.flags(poll.votes),
         influence=model.influence().take(poll.vote),
+        response=CrowdResponse(model, poll, given, fresh, complete),
         prior=prior,
         notes=notes + age_notes(ratings, definition.half_life),
     )
