@@ -20,7 +20,7 @@ class GatedPacer:
         self.gate = asyncio.Event()
         self.gate.set()
 
-    async def rest(self, updates):
+    async def rest(self, updates, took):
         await self.gate.wait()
 
 
