@@ -48,6 +48,7 @@ def score(
 ) -> None:
     """Score a file of ratings, rankings or comparisons with the engine that the stream uses."""
     from reputation.files import read_logs
+    from reputation.kernels.interpreting import small_calls_interpreted
     from reputation.model.scale import Scale
     from reputation.scoring.briefing import Briefing
     from reputation.scoring.offline import score_logs
@@ -57,7 +58,7 @@ def score(
     )
     given = None if scale is None else Scale.parse(scale)
     briefing = Briefing.read(trusted, known, half_life, say, reading["encoding"])
-    with progress(f"Scoring {file}"):
+    with progress(f"Scoring {file}"), small_calls_interpreted():
         logs = read_logs(file, notify=say, **reading)
         scores = replace(score_logs(logs, given, method or (), paper, beta, briefing=briefing), by=by)
     for note in scores.notes:

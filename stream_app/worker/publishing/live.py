@@ -78,6 +78,7 @@ class LivePublisher:
 
     async def run(self) -> None:
         while await self._woken.wait():
+            began = time.monotonic()
             async with self._lock:
                 self._woken.clear()
                 items, raters = self._engine.items.moved.take(), self._engine.raters.moved.take()
@@ -92,7 +93,7 @@ class LivePublisher:
             if self._owed:
                 await self._publish(*self._owed.popleft())
                 self._woken.set()
-            await self._pacer.rest(len(items) + len(raters))
+            await self._pacer.rest(len(items) + len(raters), time.monotonic() - began)
 
     def _end_gathering(self) -> None:
         self._passed, self._adopted = self._passed | self._adopted, set()
