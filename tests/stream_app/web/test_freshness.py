@@ -13,7 +13,7 @@ from stream_app.web.dashboard.freshness import freshness_of
 from tests.support.deployment import PATIENCE_SECONDS
 from tests.support.faults import freeze, frozen
 
-HEALTHY = Board("b", "ratings", None, "mean", [], 1, 1, 1, 0, 0, [], 1, None, "worker", None, 0, 0, [])
+HEALTHY = Board("b", "ratings", None, None, "mean", [], 1, 1, 1, 0, 0, [], 1, None, "worker", None, 0, 0, [])
 
 
 @pytest.mark.parametrize(
