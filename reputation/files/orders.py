@@ -1,6 +1,5 @@
 """Whether a grid's numbers are ratings, where more is better, or ranks, where less is."""
 
-import numpy as np
 import polars as pl
 
 from reputation.files.sheet import Notify, Question
@@ -13,8 +12,8 @@ def could_be_ranks(rows: Table) -> bool:
 
 def check_no_zeros_for_unranked(rows: Table, name: str) -> None:
     """One 0 in each ranking is its first place. Several are more likely the items that were left out."""
-    zeros = rows.rater.number[rows.rank == 0]
-    if "list" not in rows.columns and len(np.unique(zeros)) < len(zeros):
+    whose = {name: rows.columns[name].number for name in ("board", "rater") if name in rows.columns}
+    if "list" not in rows.columns and pl.DataFrame(whose).filter(rows.rank == 0).is_duplicated().any():
         raise Question(
             f"{name}: a rank of 0 could be first, or no rank",
             "give --values 0= if it is none, or --values 0=0 if it is first",

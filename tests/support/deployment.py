@@ -46,6 +46,8 @@ class Deployment:
     def __init__(self, stack, folder, **overrides):
         quick = {"refresh_seconds": 0.3, "session_seconds": 3, "partitions": 3}
         self.stack, self.folder, self.workers = stack, folder, []
+        self.worker_script = None
+        """A module to run in place of `reputation worker`."""
         self.overrides = stack.overrides | {"prefix": f"test-{uuid.uuid4().hex[:8]}"} | quick | overrides
         self.kafka_config = {"bootstrap.servers": stack.overrides["kafka"], "log_level": 0}
         # By default librdkafka leaves a broker that has come back for 10 s, and waits on a frozen one for 30.
@@ -73,6 +75,8 @@ class Deployment:
         self.workers.append(
             servers.worker(self.folder / f"worker-{len(self.workers)}.log", self.environment(**overrides))
         )
+        if self.worker_script:
+            self.workers[-1].command = [sys.executable, self.worker_script.__file__]
         return self.workers[-1]
 
     async def start_worker(self, **overrides):

@@ -6,6 +6,7 @@ import pytest
 from reputation.errors import InputError
 from reputation.events import limits
 from reputation.events.types import Retraction
+from reputation.files import read_logs
 from tests.support.logs import rows_of
 
 PREFLIB = """# DATA TYPE: toi
@@ -97,3 +98,8 @@ def test_events_keep_their_own_fields_and_take_the_options_for_the_rest(read):
 def test_a_fault_is_named_with_its_line(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+def test_ranks_from_zero_on_several_boards_raise_no_question(tmp_path):
+    (file := tmp_path / "ranks.csv").write_text("board,rater,item,rank\nx,1,a,0\nx,1,b,1\ny,1,b,0\ny,1,a,1\n")
+    assert [log.events[0].order for log in read_logs(file)] == [["a", "b"], ["b", "a"]]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support import amending_worker
 from tests.support.chaos import endure
 from tests.support.faults import Faults
 
@@ -16,4 +17,11 @@ ROUNDS = {
 @pytest.mark.parametrize(("names", "boards"), ROUNDS.values(), ids=ROUNDS)
 async def test_every_event_counts_once(deployment, names, boards):
     traffic = await endure(deployment, Faults, names, boards, seed=len(names) + boards, longest_gap=7)
+    assert traffic.produced > 100
+
+
+async def test_every_event_counts_once_on_boards_that_are_amended(deployment):
+    deployment.worker_script = amending_worker
+    names = ["kill_worker", "flush_redis", "pause_worker", "restore_older_redis"]
+    traffic = await endure(deployment, Faults, names, boards=6, seed=0, longest_gap=7)
     assert traffic.produced > 100

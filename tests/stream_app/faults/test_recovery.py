@@ -3,7 +3,6 @@
 import asyncio
 import json
 import signal
-import sys
 
 import pytest
 
@@ -36,9 +35,8 @@ async def test_stale_updates_are_overwritten_even_if_their_sender_dies_at_once(d
 
 
 async def test_a_pass_that_raises_or_hangs_holds_up_nothing_else_and_shows(deployment):
-    worker = deployment.new_worker()
-    worker.command = [sys.executable, faulty_worker.__file__]
-    await worker.start()
+    deployment.worker_script = faulty_worker
+    worker = await deployment.start_worker()
     async with open_control(deployment.settings) as control:
         for board, beta in {"b0": faulty_worker.RAISES, "b1": faulty_worker.HANGS}.items():
             define = Define(board, scale=deployment.settings.default_scale, beta=beta)

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.support import amending_worker
 from tests.support.chaos import endure
 from tests.support.cluster import PRIMARY, ReplicatedRedis
 from tests.support.deployment import eventually
@@ -32,6 +33,7 @@ async def stack(brokers, tmp_path):
 @pytest.mark.parametrize("soak_round", range(10))
 async def test_soak(deployment, soak_round):
     """Each kind of fault twice, in any order, often before the last has healed."""
+    deployment.worker_script = amending_worker if soak_round % 2 else None
     names, started = random.Random(soak_round).sample(EVERY_FAULT * 2, 2 * len(EVERY_FAULT)), time.monotonic()
     traffic = await endure(deployment, ClusterFaults, names, boards=30, seed=soak_round, longest_gap=2.5)
     sizes = f"{len(names)} faults, {traffic.produced:,} events, {len(traffic.confirmed)} commands"
