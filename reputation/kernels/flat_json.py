@@ -14,7 +14,7 @@ from reputation.kernels.packed_ids import END
 Keys: TypeAlias = tuple[Bytes, Ints, Ints]
 """Their text, with the quotation marks, and where each starts and stops in it."""
 
-_QUOTE, _BACKSLASH, _COMMA, _COLON, _ZERO, _NINE = b'"\\,:09'
+_QUOTE, _BACKSLASH, _COMMA, _COLON, _ZERO, _NINE, _NULL = b'"\\,:09n'
 _OPEN_OBJECT, _CLOSE_OBJECT, _OPEN_ARRAY, _CLOSE_ARRAY = b"{}[]"
 _IS_SPACE = np.isin(np.arange(256), list(b" \t\r\n"))
 _IS_BARE = np.isin(np.arange(256), list(b"0123456789+-.E" + b"true" + b"false" + b"null"))
@@ -29,6 +29,7 @@ def find_values(
     """The messages that are flat objects with the required keys, each key's spans in them, and the keys used.
 
     After the last key comes one that stands for all others. Its span is the whole message.
+    A required key that is null counts as missing, since a fixed schema gives retractions a null value.
     """
     rows, size = np.empty(len(start), np.int64), 0
     given = np.zeros(len(required) + 1, np.bool_)
@@ -38,7 +39,7 @@ def find_values(
             spans[key, size, 0] = spans[key, size, 1] = 0
         is_flat = stop[row] - start[row] <= longest and _scan(data, start[row], stop[row], keys, spans, size)
         for key in range(len(required)):
-            is_flat &= spans[key, size, 1] > 0 or not required[key]
+            is_flat &= not required[key] or (spans[key, size, 1] > 0 and data[spans[key, size, 0]] != _NULL)
         if is_flat:
             for key in range(len(given)):
                 given[key] |= spans[key, size, 1] > 0

@@ -55,7 +55,7 @@ def _interpret(kernel: Any, spent: defaultdict[Any, float], *arguments: Any) -> 
     saved = [(array, array.copy()) for array in _arrays(arguments) if array.flags.writeable]
     began, outside = time.thread_time(), _within_kernel.set(True)
     try:
-        return _as_python(kernel.py_func)(*map(_as_in_numba, arguments))
+        return _as_returned(_as_python(kernel.py_func)(*map(_as_in_numba, arguments)))
     except Exception:  # Python raises where compiled code gives NaN, or has widened an integer.
         spent[kernel] = math.inf
     finally:
@@ -87,6 +87,13 @@ def _as_in_numba(value: Any) -> Any:
     if isinstance(value, np.ndarray) and value.dtype.names:
         return value.view(_as_in_numba(value.dtype))
     return np.array(value)[()] if type(value) in (int, float) else value
+
+
+def _as_returned(value: Any) -> Any:
+    """Compiled code gives Python its own numbers."""
+    if isinstance(value, tuple):
+        return getattr(value, "_make", tuple)(map(_as_returned, value))
+    return value.item() if isinstance(value, np.number | np.bool_) else value
 
 
 def _arrays(value: Any) -> list[Any]:

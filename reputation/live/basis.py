@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reputation.kernels.arrays import Floats, Ints, Records
+from reputation.kernels.arrays import Floats, Ints, Records, Singles
 from reputation.kernels.compiled import in_place
 from reputation.live import rows
 from reputation.live.criteria import CriterionBasis
@@ -51,6 +51,7 @@ def basis_of(snapshot: Ratings, verdict: Verdict) -> Basis:
         votes["level"], votes["prior"] = (snapshot.value - scale.low) / scale.width, 1
     votes["trust"] = fit.weights(snapshot.rater) / votes["prior"]
     _sum_up(snapshot.rater, snapshot.item, snapshot.rater_count, votes, raters, items, board)
+    board["newcomer_trust"] = _newcomer_trust(snapshot.rater_count, raters["trust"], fit.cases or [])
     if not response:
         return Basis(snapshot, board, items, raters, votes, None)
     board["source"], board["table"] = Source.PASS, _table(response, items, scale)
@@ -76,6 +77,16 @@ def _table(response: Response, items: Records, scale: Scale) -> Floats:
     return table[: own.start].reshape(WEIGHTS, LEVELS, 2)
 
 
+def _newcomer_trust(count: Ints, trust: Singles, cases: list[Case]) -> float:
+    """That of the least known raters, apart from those in a case, as throwaway accounts may all be."""
+    ordinary = np.ones(len(count), bool)
+    for case in cases:
+        ordinary[case.raters] = False
+    if not ordinary.any():
+        return 1.0
+    return min(float(trust[ordinary & (count == count[ordinary].min())].mean()), 1.0)
+
+
 def _mark_raided(items: Records, cases: list[Case], time: Floats) -> None:
     if bursts := [case for case in cases if case.kind == "burst"]:
         recent = time.max() - BURST_WIDTHS[-1]
@@ -88,19 +99,13 @@ def _mark_raided(items: Records, cases: list[Case], time: Floats) -> None:
 def _sum_up(
     rater: Ints, item: Ints, count: Ints, votes: Records, raters: Records, items: Records, boards: Records
 ) -> None:
-    """A rater's next vote is trusted as their others are, and a newcomer's as the least known raters' are."""
-    board, fewest, newcomers = boards[0], len(votes), 0
-    for each in count:
-        fewest = min(fewest, each)
+    """A rater's next vote is trusted as their others are."""
+    board = boards[0]
     for row, vote in enumerate(votes):
         weight = np.float64(vote.prior) * vote.trust
         items[item[row]].weight += weight
         items[item[row]].total += weight * unbiased(vote)
         raters[rater[row]].trust += vote.trust / count[rater[row]]
-        if count[rater[row]] == fewest:
-            newcomers += 1
-            board.newcomer_trust += (vote.trust - board.newcomer_trust) / newcomers
-    board.newcomer_trust = min(board.newcomer_trust, 1.0)
     for own in items:
         own.pass_weight, own.pass_total = own.weight, own.total
         board.weight += own.weight

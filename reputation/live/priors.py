@@ -30,5 +30,7 @@ def weigh(boards: Records, on: Ints, counts: Mask, time: Floats, given: Floats |
     ageing, doublings = (half_life > 0) & boards["dated"][on], np.zeros(len(on))
     doublings[ageing] = ((time - boards["since"][on])[ageing] / half_life[ageing]).clip(max=MOST_HALVINGS)
     np.maximum.at(boards["halvings"], on[dated], doublings[dated])
-    weight = (given / np.where(unit > 0, unit, 1) * np.exp2(doublings)).clip(LEAST_WEIGHT)
+    weight = (given / np.where(unit > 0, unit, 1) * np.exp2(doublings)).clip(
+        LEAST_WEIGHT, 2.0**MOST_HALVINGS / LEAST_WEIGHT
+    )
     return np.where(np.isin(boards["source"][on], [Source.AVERAGE, Source.PASS]), weight, 1)

@@ -73,8 +73,9 @@ async def groups(reader: Reader, start: int, size: int, only: int | None = None)
     items = item_rows(*await reader.rows("item", targets["item"].tolist()))
     found = {number: Group(number, members, []) for number, members in page[["group", "size"]].tolist()}
     for (number, _, count, level), row in zip(targets.tolist(), items, strict=True):
-        mean = value_at(level, reader.summary.definition.scale)
-        found[number].targets.append(Target(row.item, count, mean, row.score))
+        if row.count:  # Or its ratings have all gone since the pass.
+            mean = value_at(level, reader.summary.definition.scale)
+            found[number].targets.append(Target(row.item, count, mean, row.score))
     return len(known), list(found.values())
 
 

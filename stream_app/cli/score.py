@@ -57,8 +57,8 @@ def score(
         {"--raters": raters, "--cases": cases, "--pairs": pairs, "--by criterion": by == "criterion"}
     )
     given = None if scale is None else Scale.parse(scale)
-    briefing = Briefing.read(trusted, known, half_life, say, reading["encoding"])
     with progress(f"Scoring {file}"), small_calls_interpreted():
+        briefing = Briefing.read(trusted, known, half_life, say, reading["encoding"])
         logs = read_logs(file, notify=say, **reading)
         scores = replace(score_logs(logs, given, method or (), paper, beta, briefing=briefing), by=by)
     for note in scores.notes:

@@ -201,7 +201,7 @@ def _causes(dossier: Dossier, scale: Scale, mean: float) -> Iterator[tuple[Cause
     yield (
         "trust",
         trust,
-        f"The more reliable raters gave it {_side(trust)} ratings. {_discounting(dossier)}".strip(),
+        f"The ratings that are believed more are {_side(trust)}. {_discounting(dossier)}".strip(),
     )
     which = "it and other items" if dossier.informed("trusted") else "items like it"
     yield (

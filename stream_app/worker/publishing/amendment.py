@@ -48,6 +48,8 @@ def amendment_of(
     now = {"count": count, "mean": mean, "mizzaro": plain["score"], summary.method: score}
     now |= {"score": score, "low": low, "high": high}
     now["known"] = np.isfinite(engine.items.read_attributes(items).get("known", np.full(len(items), np.nan)))
+    if now["known"].any() and "known" not in columns:
+        return None
     columns |= {name: now[name] for name in now.keys() & columns.keys()}
     entries = amender.pack(ids, columns, *live_evidence(engine, live, scale, items))
     counts = engine.items.rows["count"][engine.items.on_board(engine.boards.row(board))]

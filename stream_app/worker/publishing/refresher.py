@@ -52,6 +52,7 @@ class _Schedule:
     amend_not_before: float = 0.0
     """Infinite while an amendment is queued or under way."""
     suspect_not_before: float = 0.0
+    suspect_pause: float = 0.0
 
 
 class Refresher:
@@ -117,8 +118,9 @@ class Refresher:
         """The boards to queue now. `refresh` must follow for each, or `amend` if it says so."""
         if self.started:
             self._defer()
-            yield from self._take_passes(behind)
-            yield from self._take_amendments(behind)
+            latest = time.time() - BACKLOG_INTERVALS * self._interval if behind else math.inf
+            yield from self._take_passes(latest)
+            yield from self._take_amendments(latest)
 
     def _defer(self) -> None:
         for board, since in list(self._deferred.items()):
@@ -130,13 +132,15 @@ class Refresher:
                 self._deferred[board] = self._changed.pop(board)
 
     def _can_wait(self, board: str, since: float) -> bool:
-        """Suspicion cuts the wait short, but only once in half that time: a raid is held back meanwhile."""
-        schedule = self._schedules[board]
+        """Suspicion cuts the wait short, less often as it goes on. Its first pass may come too soon."""
+        schedule, now = self._schedules[board], time.monotonic()
         if not (schedule.deferrable and schedule.board_pass.can_amend) or self._live.is_stale(board):
             return False
         longest = min(self._engine.size(board) / ROWS_PER_SECOND_DEFERRED, LONGEST_DEFERRAL)
-        if self._live.is_suspect(board) and time.monotonic() >= schedule.suspect_not_before:
-            schedule.suspect_not_before, schedule.deferrable = time.monotonic() + longest / 2, False
+        if self._live.is_suspect(board) and now >= schedule.suspect_not_before:
+            last = schedule.suspect_pause if now < schedule.suspect_not_before + longest else 0
+            schedule.suspect_pause = min(2 * max(last, self._interval, schedule.seconds), longest / 2)
+            schedule.suspect_not_before, schedule.deferrable = now + schedule.suspect_pause, False
         return schedule.deferrable and time.time() < since + longest
 
     def _stop_deferring(self, board: str) -> None:
@@ -144,24 +148,25 @@ class Refresher:
         if self._deferred.pop(board, None) is not None:
             self._changed[board] = self._unamended.get(board, time.time())
 
-    def _take_amendments(self, behind: bool) -> Iterator[Due]:
+    def _take_amendments(self, latest: float) -> Iterator[Due]:
         """A board that is about to have a quick pass needs none."""
-        for board in list(self._unamended):
+        for board, since in list(self._unamended.items()):
             schedule = self._schedules[board]
             if schedule.board_pass.is_writing:
                 continue
             is_needed = board in self._deferred or schedule.seconds > SLOW_SECONDS
             if not schedule.board_pass.can_amend:
                 del self._unamended[board]
-            elif is_needed and time.monotonic() >= schedule.amend_not_before and not behind:
+            elif is_needed and time.monotonic() >= schedule.amend_not_before and since < latest:
                 schedule.amend_not_before = math.inf
                 yield Due(board, is_slow=False, urgent=False, amend=True)
 
-    def _take_passes(self, behind: bool) -> Iterator[Due]:
-        now, overdue = time.monotonic(), time.time() - BACKLOG_INTERVALS * self._interval
+    def _take_passes(self, latest: float) -> Iterator[Due]:
+        """A change that came after `latest` is no reason yet."""
+        now = time.monotonic()
         for board, since in list(self._changed.items()):
             schedule = self._schedules[board]
-            is_due = now >= schedule.not_before and (since < overdue or not behind)
+            is_due = now >= schedule.not_before and since < latest
             if board not in self._running and (is_due or schedule.urgent):
                 self._queued[board] = self._changed.pop(board)
                 is_slow = schedule.seconds > SLOW_SECONDS or self._engine.size(board) > LARGE_ROWS

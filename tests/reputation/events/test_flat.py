@@ -127,3 +127,9 @@ def test_other_events_and_broken_ones_do_not_hold_back_the_ratings_beside_them()
 def test_a_rating_has_no_rule_but_the_types_of_its_fields():
     """Reading by field would pass such a rule by."""
     assert not hasattr(Rating, "__post_init__")
+
+
+def test_a_retraction_with_a_null_value_leaves_its_neighbours_on_the_quick_way():
+    rating = b'{"type": "rating", "rater": 1, "item": 2, "value": 3}'
+    retraction = b'{"type": "retraction", "rater": 1, "item": 2, "value": null}'
+    assert decode_flat(Messages.of([rating, retraction, rating]))[0].tolist() == [0, 2]

@@ -86,3 +86,19 @@ def test_the_first_score_of_a_small_file_compiles_nothing_and_gives_the_same_sco
     expected = reputation.score(file).items
     found = pl.read_csv(BytesIO(printed), schema=expected.schema)
     assert_frame_equal(found.sort("item"), expected.sort("item"), rel_tol=0, abs_tol=1e-5)
+
+
+def test_the_first_score_takes_trusted_raters_and_known_values(tmp_path):
+    files = {
+        "log": "rater,item,value\n1,1,5\n1,2,3\n2,1,4\n2,3,2\n3,2,3\n3,3,1\n",
+        "staff": "1\n",
+        "gold": "item,value\n1,4.5\n2,3\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    given = "score", "log", "--trusted=staff", "--known=gold", "--format=csv"
+    cold = os.environ | {"NUMBA_CACHE_DIR": str(cache := tmp_path / "cache")}
+    printed = subprocess.check_output([sys.executable, "-m", "stream_app", *given], env=cold, cwd=tmp_path)
+    assert not list(cache.rglob("*.nbi"))
+    expected = reputation.score(tmp_path / "log", trusted=tmp_path / "staff", known=tmp_path / "gold").items
+    assert_frame_equal(pl.read_csv(BytesIO(printed), schema=expected.schema), expected, abs_tol=1e-5)

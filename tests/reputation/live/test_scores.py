@@ -227,3 +227,15 @@ def test_a_board_in_memory_has_it_too():
     exact = board.scores().items.filter(item="i39").select("score", "low", "high").row(0)
     assert (after.score, after.low, after.high) == pytest.approx(exact, abs=CLOSE)
     assert board.live("i39").score == exact[0]
+
+
+def test_a_raid_that_was_caught_does_not_silence_other_newcomers():
+    board = Followed(crowd() + [Rating(f"fake{number}", "i39", 1, time=100 * DAY) for number in range(40)])
+    board.apply([Rating("newcomer", "new", 5)])
+    assert board.read("new")[0] == pytest.approx(board.exact("new")[0], abs=4 * CLOSE)
+
+
+def test_the_most_extreme_weights_leave_a_score():
+    board = Followed([replace(each, weight=1e-40) for each in crowd()])
+    board.apply([Rating("newcomer", "i0", 5, weight=100)])
+    assert np.isfinite(board.everything()).all()

@@ -45,10 +45,10 @@ class Bench:
         self.live.scores.read(self.engine.items.moved.take())
         self.refresher.mark([BOARD])
 
-    async def tick(self, after=INTERVAL):
+    async def tick(self, after=INTERVAL, behind=False):
         """Returns what was done."""
         self.clock.now += after
-        due = list(self.refresher.take_due(False))
+        due = list(self.refresher.take_due(behind))
         for each in due:
             await (self.refresher.amend if each.amend else self.refresher.refresh)(BOARD)
         self.sent = self.output.take()
@@ -148,7 +148,20 @@ async def test_a_raid_brings_a_pass_forward_but_not_again_and_again(bench):
         done += await bench.tick()
     assert done == ["pass", "amendment"]
     assert (await bench.ask(queries.item, other.item)).score < other.score + 0.3
-    assert await bench.tick(after=LONGEST_DEFERRAL / 2) == ["pass"]
+    assert await bench.tick() == ["pass"]
+
+
+async def test_a_backlog_delays_an_amendment_by_no_more_than_it_would_a_pass(bench):
+    bench.apply(Rating("new", "i3", 5))
+    assert await bench.tick(behind=True) == []
+    assert await bench.tick(after=module.BACKLOG_INTERVALS * INTERVAL, behind=True) == ["amendment"]
+
+
+async def test_the_first_rating_of_the_only_known_item_shows_it_as_known(bench):
+    bench.engine.know(BOARD, {"gold": 1.5})
+    bench.apply(Rating("new", "gold", 5))
+    assert (await bench.tick() + await bench.tick(after=0))[-1] == "pass"
+    assert [step.cause for step in (await bench.ask(queries.explanation, "gold")).reasons] == ["known"]
 
 
 async def test_an_item_that_changes_during_a_pass_does_not_step_back(bench, monkeypatch):
