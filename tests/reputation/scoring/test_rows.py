@@ -38,7 +38,7 @@ def test_the_table_the_rows_and_the_updates_show_every_column_alike(kind, subjec
         "rater": (rater_ids, verdict.raters, rater_table, rater_rows),
     }[subject]
     table = {row[subject]: row for row in make_table("default", ids, columns).to_dicts()}
-    updates = score_updates("default", subject, ids, np.arange(len(ids)), verdict, (0, 0))
+    updates = score_updates("default", subject, ids, columns)
     assert list(map(cells, make_rows(ids, columns))) == [without(table[each], "board") for each in ids]
     assert list(map(cells, updates)) == [without(table[each], "rank") for each in ids]
 
