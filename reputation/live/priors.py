@@ -17,7 +17,7 @@ def set_units(board: Records, ratings: Ratings, prior: Weights) -> None:
     """From a pass's ratings, and what it made of them."""
     heaviest = ratings.weight.argmax() if "weight" in ratings.columns else 0
     board["unit"] = ratings.weight[heaviest] / (1 if prior.given is None else prior.given[heaviest])
-    if prior.fresh is not None:
+    if prior.recency is not None:
         board["dated"], board["since"] = True, ratings.time.max()
 
 

@@ -17,14 +17,14 @@ class Weights(NamedTuple):
 
     given: Singles | None = None
     """Relative to the board's usual one."""
-    fresh: Singles | None = None
+    recency: Singles | None = None
     """The share that age has left."""
 
     @classmethod
     def of(cls, snapshot: Ratings | Rankings, half_life: float | None) -> Self:
         rows = snapshot.unmerged
         given = rows.columns.get("weight") if rows.kind == "ratings" else None
-        return cls(None if given is None else _relative(rows.item, given), _fresh(rows.time, half_life))
+        return cls(None if given is None else _relative(rows.item, given), _recency(rows.time, half_life))
 
     @property
     def both(self) -> Singles | None:
@@ -85,7 +85,7 @@ def _relative(item: Ints, weight: Floats) -> Singles | None:
     return product(weight / math.exp(ascending[quarter : len(ascending) - quarter].mean()))
 
 
-def _fresh(time: Floats, half_life: float | None) -> Singles | None:
+def _recency(time: Floats, half_life: float | None) -> Singles | None:
     """Age counts from the latest time, and not from the clock, so that every replica and file agrees."""
     if not half_life or (latest := time.max()) == UNDATED:
         return None

@@ -23,10 +23,10 @@ FEWEST_COMPARISONS = 4
 class Agreement:
     """Correlates a rater's places with the items' scores, both taken about the mean of each list."""
 
-    def __init__(self, rankings: Rankings, fresh: Singles | None = None) -> None:
-        """An old list may have been right in its day, so it is evidence only as far as it is `fresh`."""
+    def __init__(self, rankings: Rankings, recency: Singles | None = None) -> None:
+        """An old list may have been right in its day, so it is evidence only as far as its `recency` goes."""
         self._lists, self._level = rankings, levels(rankings)
-        self._tells = tells(rankings) * (np.float32(1) if fresh is None else fresh)
+        self._tells = tells(rankings) * (np.float32(1) if recency is None else recency)
         comparisons = (np.diff(rankings.start) - (unlisted(rankings) == 0)) * self._tells
         self.comparisons = np.bincount(rankings.rater, comparisons, rankings.n_raters).astype(float)
         """Per rater: a list of n items makes n - 1, a top-k list k, and a list that is one tie none."""

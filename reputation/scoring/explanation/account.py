@@ -258,10 +258,12 @@ def _discounting(dossier: Dossier) -> str:
     return told and f"Of its {counted(dossier.item.count, 'rating' if dossier.scale else 'ranking')}, {told}."
 
 
-def _why(rater: RaterRow, weight: float, scale: Scale | None, given: float = 1.0, fresh: float = 1.0) -> str:
+def _why(
+    rater: RaterRow, weight: float, scale: Scale | None, given: float = 1.0, recency: float = 1.0
+) -> str:
     told = [f"weighted at {given:.2g} of an ordinary rating"] * (abs(given - 1) > 0.005)
-    told += [f"faded to {fresh:.0%} with age"] * (fresh < FADED_BELOW)
-    return "; ".join([*told, _record(rater, weight / (given * fresh) if told else weight, scale)])
+    told += [f"faded to {recency:.0%} with age"] * (recency < FADED_BELOW)
+    return "; ".join([*told, _record(rater, weight / (given * recency) if told else weight, scale)])
 
 
 def _record(rater: RaterRow, weight: float, scale: Scale | None) -> str:

@@ -46,7 +46,7 @@ INFORMED = [  # These follow an item's fields, on a board where the platform has
 ]
 BAR = np.dtype([("place", "u1"), ("count", "<u4"), ("weight", "<f4")])
 WITNESS = np.dtype([("rater", "<u4"), ("level", "<f4"), ("weight", "<f4")])
-PRIOR = [("given", "<f4"), ("fresh", "<f4")]
+PRIOR = [("given", "<f4"), ("recency", "<f4")]
 """These follow a witness's fields, on such a board."""
 TARGET = np.dtype([("group", "<u4"), ("item", "<u4"), ("count", "<u4"), ("level", "<f4")])
 

@@ -33,7 +33,7 @@ def with_knowledge(
         items["correction"] = fit.correction / snapshot.scale.width
     witnesses = _widened(witnesses, PRIOR)
     prior = fit.prior if snapshot.by_criterion is None else fit.prior.heaviest(snapshot.by_criterion.vote)
-    witnesses["given"], witnesses["fresh"] = (1 if each is None else each for each in prior.take(vote))
+    witnesses["given"], witnesses["recency"] = (1 if each is None else each for each in prior.take(vote))
     return items, witnesses
 
 

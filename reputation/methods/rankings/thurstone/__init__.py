@@ -38,15 +38,15 @@ def fit(rankings: Rankings, definition: Definition) -> Fit:
     layout = Layout.of(parts, definition.paper)
     free = Guard(np.ones(len(parts.lists.rater)), np.full(len(layout.raters.component), np.inf), np.inf)
     apart = _conclude(layout, place(layout, free)) if definition.paper else _safely(layout, free, prior)
-    whole, agreement = parts.with_accounts(apart), Agreement(rankings, prior.fresh)
+    whole, agreement = parts.with_accounts(apart), Agreement(rankings, prior.recency)
     assert whole.flags is not None
     notes = whole.notes + (draw_notes(rankings) if definition.paper else []) + component_notes(parts.numbers)
     flags = whole.flags | agreement.camps(whole.estimate).flags
     notes += agreement.notes(whole.estimate) + age_notes(rankings, half_life)
-    if prior.fresh is not None:
+    if prior.recency is not None:
         length = np.diff(rankings.start)
-        influence = (whole.weights(rankings.rater) * prior.fresh).repeat(length)
-        whole = replace(whole, influence=influence, prior=Weights(fresh=prior.fresh.repeat(length)))
+        influence = (whole.weights(rankings.rater) * prior.recency).repeat(length)
+        whole = replace(whole, influence=influence, prior=Weights(recency=prior.recency.repeat(length)))
     return replace(whole, flags=flags, notes=notes)
 
 
@@ -64,7 +64,7 @@ def _safely(layout: Layout, free: Guard, prior: Weights) -> Fit:
     most_pull[layout.rater[own]] = np.maximum(MOST_PULL / count_copies(poll.votes, own), 1)
     weight, notes = restrain_dissenters(lists, poll, vote)
     weight[trusted.take(lists.rater)] = 1
-    if (given := product(prior.fresh, None if credence is None else credence[lists.rater])) is not None:
+    if (given := product(prior.recency, None if credence is None else credence[lists.rater])) is not None:
         weight *= given
     of_votes = None if credence is None else product(credence[poll.votes.rater])
     guard = Guard(weight, most_pull, WILDEST_PLACE, trusts_matching=True)

@@ -30,23 +30,23 @@ def fit(ratings: Ratings, definition: Definition) -> Fit:
         values: Floats = scale.low + scale.width * levels.astype(np.float32).astype(float)
         return values.clip(scale.low, scale.high)
 
-    given, fresh, complete = (
+    given, recency, complete = (
         None if each is None else placed(each, poll.vote)
         for each in (*weights, ratings.columns.get("completeness"))
     )
-    credence = judge_credence(poll.votes, product(given, fresh), anchors)
+    credence = judge_credence(poll.votes, product(given, recency), anchors)
     coordination = Coordination(poll, search(poll, product(given, credence)), anchors.trusted)
     model = Model(
         poll.votes,
         coordination.kept,
-        Prior(anchors.trusted, product(given, fresh, credence), fresh, complete),
+        Prior(anchors.trusted, product(given, recency, credence), recency, complete),
     )
     plain, notes = allow_for_parts(poll.votes, model.scores())
     levels, gain, correction = _widened(plain, ratings, model), np.ones(ratings.n_items), None
     if anchors.any():
         from reputation.methods.ratings.calibrated.anchoring import anchored  # SciPy is slow to import.
 
-        levels, gain, unsure = anchored(levels, poll.votes, model, anchors, Weights(given, fresh))
+        levels, gain, unsure = anchored(levels, poll.votes, model, anchors, Weights(given, recency))
         correction = on_scale(levels[0]) - on_scale(plain[0])
         notes += unsure
     score, low, high = np.where(np.isnan(known), on_scale(levels), known)
@@ -60,7 +60,7 @@ def fit(ratings: Ratings, definition: Definition) -> Fit:
         noise=scale.width * model.skill.noise.clip(max=1),
         flags=model.attention.flags(poll.votes),
         influence=model.influence().take(poll.vote),
-        response=CrowdResponse(model, poll, given, fresh, complete),
+        response=CrowdResponse(model, poll, given, recency, complete),
         prior=of_ratings,
         notes=notes + age_notes(ratings, definition.half_life),
     )

@@ -32,7 +32,7 @@ def _of_trusted(votes: Votes, model: Model, own: Ints, weights: Weights) -> Refe
     """Their mean bias stays in, and so sets the scale. They are as noisy as the crowd until they meet."""
     given = np.ones(len(own)) if weights.given is None else weights.given / min(weights.given.max(), 1)
     weight, bias = (
-        given * (1.0 if weights.fresh is None else weights.fresh),
+        given * (1.0 if weights.recency is None else weights.recency),
         model.crowd.bias[votes.rater[own]],
     )
     level = votes.level[own] - bias + np.average(bias, weights=weight)

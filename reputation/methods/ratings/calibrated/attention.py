@@ -55,13 +55,13 @@ class Attention(NamedTuple):
         return flags
 
 
-def judge_attention(votes: Votes, crowd: Crowd, fresh: Singles | None, trusted: Mask) -> Attention:
-    """An old vote may have been right in its day, so it is evidence only as far as it is `fresh`."""
-    count = votes.experience if fresh is None else np.add.reduceat(fresh, votes.start[:-1], dtype=float)
+def judge_attention(votes: Votes, crowd: Crowd, recency: Singles | None, trusted: Mask) -> Attention:
+    """An old vote may have been right in its day, so it is evidence only as far as its `recency` goes."""
+    count = votes.experience if recency is None else np.add.reduceat(recency, votes.start[:-1], dtype=float)
     stratum = np.searchsorted(constants.STRATA, count, side="right").astype(np.uint8)
     ends = np.bincount(stratum, minlength=len(constants.STRATA) + 1).cumsum()
     raters = np.argsort(stratum, kind="stable")[ends[0] :]
-    moments = _moments(votes, fresh, raters, crowd.cavities.quality, crowd.board.qualities.mean)
+    moments = _moments(votes, recency, raters, crowd.cavities.quality, crowd.board.qualities.mean)
     likelihood = _likelihood(moments, crowd, votes.step)
     prior = np.array([constants.HABIT_SHARE] * Habit.ATTENTIVE + [*constants.NOISE_SHARES])
     _classify(likelihood, ends - ends[0], prior / prior.sum())
@@ -100,14 +100,14 @@ def _faction(votes: Votes, random: Floats, crowd: Crowd) -> float:
 
 
 @compiled
-def _moments(votes: Votes, fresh: Singles | None, raters: Ints, quality: Singles, centre: float) -> Singles:
+def _moments(votes: Votes, recency: Singles | None, raters: Ints, quality: Singles, centre: float) -> Singles:
     """A column per rater: the count, means and centred products of qualities x and their levels y."""
     moments = np.empty((6, len(raters)), np.float32)
     for column, rater in enumerate(raters):
         n = x = y = xx = xy = yy = 0.0
         for vote in range(votes.start[rater], votes.start[rater + 1]):
             theirs, own = quality[vote] - centre, votes.level[vote] - centre
-            w = 1.0 if fresh is None else fresh[vote]
+            w = 1.0 if recency is None else recency[vote]
             n, x, y = n + w, x + w * theirs, y + w * own
             xx, xy, yy = xx + w * theirs**2, xy + w * theirs * own, yy + w * own**2
         for row, moment in enumerate((n, x / n, y / n, xx - x * x / n, xy - x * y / n, yy - y * y / n)):

@@ -24,7 +24,7 @@ class Prior(NamedTuple):
     """Per rater. They are never doubted."""
     weight: Singles | None = None
     """Per vote: what its given weight, its age and its rater's credence leave of it."""
-    fresh: Singles | None = None
+    recency: Singles | None = None
     """The part of that which is due to age."""
     complete: Singles | None = None
     """Its precision, for the criteria that it was cast on."""
@@ -38,7 +38,7 @@ class Model:
         self.full = np.broadcast_to(np.float32(1), unheld.shape) if full is None else full
         """Each vote's weight, were nothing held against it."""
         self._votes, self._kept = votes, unheld * self.full
-        self.worth, typical_weight, fresh = _worth(votes, prior)
+        self.worth, typical_weight, recency = _worth(votes, prior)
         """Per item: what its votes' weights are divided by for the fit, and its belief then multiplied by."""
         kept = (
             self._kept
@@ -47,7 +47,7 @@ class Model:
         )
         self.crowd = crowd = Crowd(votes, kept, typical_weight)
         for _ in range(2):  # Once the inattentive are out, the items stand out, and so do the rest of them.
-            self.attention = judge_attention(votes, crowd, fresh, trusted)
+            self.attention = judge_attention(votes, crowd, recency, trusted)
             attentive = self.attention.attentive.astype(np.float32).repeat(count)
             crowd.refit(kept * attentive)
         lapse = find_lapses(votes, crowd, kept * attentive)
@@ -107,16 +107,16 @@ def _worth(votes: Votes, prior: Prior) -> tuple[Floats, Floats | None, Singles |
     """What is learned of the board and its raters must neither fade away nor rest on a few heavy votes.
 
     So in the fit each item's latest vote is new, and its typical one weighs at most 1. Returns the factor
-    that this takes, each item's typical weight after it, and each vote's freshness beside its item's latest.
+    that this takes, each item's typical weight after it, and each vote's recency beside its item's latest.
     """
     if prior.weight is None:
         return np.ones(votes.n_items), None, None
     usual = typical(votes.item, prior.weight)
-    if prior.fresh is None:
+    if prior.recency is None:
         return usual.clip(1), usual.clip(max=1), None
-    latest = heaviest(votes.item, prior.fresh)
+    latest = heaviest(votes.item, prior.recency)
     worth = np.maximum(usual, latest)
-    return worth, usual / worth, prior.fresh / latest.take(votes.item)
+    return worth, usual / worth, prior.recency / latest.take(votes.item)
 
 
 def _lowered(items: Floats, by: Floats) -> Floats:
