@@ -44,7 +44,7 @@ class Traffic:
         patient = {"message.timeout.ms": 0, "metadata.recovery.strategy": "none"}
         self._producer = deployment.producer(**patient)
         self._stop, self._thread = threading.Event(), threading.Thread(target=self._flow)
-        self._flowed = []
+        self._flowed, self._undelivered = [], []
         self.sent, self.produced = {}, 0
         """Each acknowledged message, by partition and offset."""
         self.confirmed = []
@@ -58,6 +58,7 @@ class Traffic:
         self._stop.set()
         self._thread.join()
         assert self._producer.flush(PATIENCE_SECONDS) == 0
+        self.send(self._undelivered)
         on_topic = {
             (each.partition(), each.offset()): each.value() for each in self.deployment.messages("events")
         }
@@ -84,6 +85,9 @@ class Traffic:
     def note_delivery(self, error, message):
         if error is None:
             self.sent[message.partition(), message.offset()] = message.value()
+        else:
+            print(f"the traffic's producer gave up on an event, which is sent again at the end: {error}")
+            self._undelivered.append(message.value())
 
     def next_event(self):
         self.produced += 1
