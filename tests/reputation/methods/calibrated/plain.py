@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import numpy as np
 from scipy.special import betaln, expit, softmax
-from scipy.stats import norm, truncnorm
+from scipy.stats import norm
 from scipy.stats import t as student
 
 from reputation.methods import constants as c
@@ -206,8 +206,11 @@ def rounded(y, step, mean, variance):
     outwards, sd = 100.0 * (y > 1 - step / 2) - 100.0 * (y < step / 2), np.sqrt(variance)
     middle, reach = (y + outwards - mean) / sd, np.maximum((step / 2 + abs(outwards)) / sd, 0.1)
     near = np.minimum(abs(middle) - reach, 3)
-    shift, spread = truncnorm.stats(near.clip(-9), (near + 2 * reach).clip(max=9))
-    return np.sign(middle) * shift / sd, (1 - spread) / variance
+    near, far = near.clip(-9), (near + 2 * reach).clip(max=9)
+    chance = norm.sf(near) - norm.sf(far)
+    shift = (norm.pdf(near) - norm.pdf(far)) / chance
+    narrowing = shift**2 + (far * norm.pdf(far) - near * norm.pdf(near)) / chance
+    return np.sign(middle) * shift / sd, narrowing / variance
 
 
 def fit_skill(r, i, y, step, w, crowd):
